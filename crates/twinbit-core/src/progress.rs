@@ -1,0 +1,49 @@
+//! Reports from long work to whoever shows them.
+
+/// What a task counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Bytes of a download.
+    Bytes,
+    /// Images, texts or rows.
+    Items,
+    /// Steps of an algorithm, whose rate means nothing to the user.
+    Steps,
+}
+
+/// Hears how long work is going. Tasks never overlap.
+pub trait Progress: Sync {
+    /// A task of `total` units starts.
+    fn begin(&self, _name: &str, _total: u64, _unit: Unit) {}
+    /// The current task has done `units` more.
+    fn advance(&self, _units: u64) {}
+    /// The current task is over, finished or not.
+    fn end(&self) {}
+}
+
+/// Shows nothing.
+pub struct Silent;
+
+impl Progress for Silent {}
+
+/// A running task. Dropping it ends the task, on error paths too.
+pub struct Task<'a>(&'a dyn Progress);
+
+impl<'a> Task<'a> {
+    /// Starts a task of `total` units.
+    pub fn begin(progress: &'a dyn Progress, name: &str, total: usize, unit: Unit) -> Self {
+        progress.begin(name, total as u64, unit);
+        Self(progress)
+    }
+
+    /// Counts `units` more as done.
+    pub fn advance(&self, units: usize) {
+        self.0.advance(units as u64);
+    }
+}
+
+impl Drop for Task<'_> {
+    fn drop(&mut self) {
+        self.0.end();
+    }
+}
