@@ -1,0 +1,33 @@
+//! Fixtures for twinbit's tests.
+
+pub mod data;
+pub mod tiny_model;
+
+use std::path::Path;
+
+use image::{Rgb, RgbImage};
+
+/// Writes `bytes` to `path`, making its folder first.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, bytes).unwrap();
+}
+
+/// A picture of coloured squares that differs for each seed.
+pub fn squares(seed: u64) -> RgbImage {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let colours: [_; 16] = std::array::from_fn(|_| Rgb([rng.u8(..), rng.u8(..), rng.u8(..)]));
+    RgbImage::from_fn(32, 32, |x, y| colours[(y / 8 * 4 + x / 8) as usize])
+}
+
+/// The bytes of `image` as a file of `format`.
+pub fn encode(image: impl Into<image::DynamicImage>, format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// Writes [`squares`] to `path` as a PNG, whatever its name says.
+pub fn write_squares(path: &Path, seed: u64) {
+    write(path, encode(squares(seed), image::ImageFormat::Png));
+}
