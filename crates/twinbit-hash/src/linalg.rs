@@ -1,0 +1,114 @@
+//! The bridge to `faer`, and the few matrix routines that several methods share.
+
+use faer::linalg::matmul::matmul;
+use faer::traits::RealField;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+use twinbit_core::{Matrix, Rows};
+
+use crate::Error;
+
+/// A product with fewer multiplications than this is not worth a second thread.
+const MIN_PARALLEL_WORK: usize = 1 << 22;
+
+pub fn view(rows: Rows<'_>) -> MatRef<'_, f32> {
+    MatRef::from_row_major_slice(rows.values(), rows.len(), rows.width())
+}
+
+pub fn view_mut(matrix: &mut Matrix) -> MatMut<'_, f32> {
+    let (rows, width) = (matrix.len(), matrix.width());
+    MatMut::from_row_major_slice_mut(matrix.values_mut(), rows, width)
+}
+
+pub fn to_matrix(source: MatRef<f32>) -> Matrix {
+    let mut matrix = Matrix::zeros(source.nrows(), source.ncols());
+    view_mut(&mut matrix).copy_from(source);
+    matrix
+}
+
+/// `target += factor × left × right`, on all threads.
+pub fn add_product<T: RealField + Copy>(
+    target: MatMut<T>,
+    factor: T,
+    left: MatRef<T>,
+    right: MatRef<T>,
+) {
+    add_product_in_parts(target, factor, left, right, rayon::current_num_threads());
+}
+
+fn add_product_in_parts<T: RealField + Copy>(
+    target: MatMut<T>,
+    factor: T,
+    left: MatRef<T>,
+    right: MatRef<T>,
+    parts: usize,
+) {
+    let (rows, columns) = target.shape();
+    if parts == 1 || rows * columns * left.ncols() < MIN_PARALLEL_WORK {
+        matmul(target, Accum::Add, left, right, factor, Par::Seq);
+    } else if rows < columns {
+        let (left, right) = (right.transpose(), left.transpose());
+        add_product_in_parts(target.transpose_mut(), factor, left, right, parts);
+    } else {
+        let split = rows * (parts / 2) / parts;
+        let (top, bottom) = target.split_at_row_mut(split);
+        let (upper, lower) = left.split_at_row(split);
+        rayon::join(
+            || add_product_in_parts(top, factor, upper, right, parts / 2),
+            || add_product_in_parts(bottom, factor, lower, right, parts - parts / 2),
+        );
+    }
+}
+
+/// `left × right`, on all threads.
+pub fn product<T: RealField + Copy>(left: MatRef<T>, right: MatRef<T>) -> Mat<T> {
+    let mut product = Mat::zeros(left.nrows(), right.ncols());
+    add_product(product.as_mut(), faer::traits::math_utils::one(), left, right);
+    product
+}
+
+/// The dot product of each of `rows` with each of `directions`.
+pub fn project(rows: Rows, directions: Rows) -> Matrix {
+    let mut projected = Matrix::zeros(rows.len(), directions.len());
+    add_product(view_mut(&mut projected), 1.0, view(rows), view(directions).transpose());
+    projected
+}
+
+/// The orthogonal matrix nearest to `matrix`: U Vᵀ of its singular value decomposition.
+pub fn nearest_orthogonal<T: RealField + Copy>(matrix: MatRef<T>) -> Result<Mat<T>, Error> {
+    let svd = matrix.thin_svd().map_err(|_| Error::Decomposition)?;
+    Ok(svd.U() * svd.V().transpose())
+}
+
+/// The mean row.
+pub fn mean(rows: Rows) -> Vec<f32> {
+    let mut sums = vec![0.0; rows.width()];
+    for row in rows.iter() {
+        sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+    }
+    sums.into_iter().map(|sum| (sum / rows.len().max(1) as f64) as f32).collect()
+}
+
+/// A copy of `rows` with `mean` taken from each.
+pub fn centered(rows: Rows, mean: &[f32]) -> Matrix {
+    let mut centered = rows.to_matrix();
+    centered.iter_mut().for_each(|row| twinbit_core::vector::add_scaled(row, -1.0, mean));
+    centered
+}
+
+/// ±1, with +1 for zero.
+#[inline(always)]
+pub fn sign(value: f32) -> f32 {
+    if value >= 0.0 { 1.0 } else { -1.0 }
+}
+
+/// A draw from the standard normal distribution, by the Box–Muller transform.
+pub fn gaussian(rng: &mut fastrand::Rng) -> f32 {
+    (-2.0 * (1.0 - rng.f32()).ln()).sqrt() * (std::f32::consts::TAU * rng.f32()).cos()
+}
+
+/// At most `count` different numbers below `total`, in rising order.
+pub fn sample(total: usize, count: usize, rng: &mut fastrand::Rng) -> Vec<usize> {
+    let mut chosen = rng.choose_multiple(0..total, count.min(total));
+    chosen.sort_unstable();
+    chosen
+}
