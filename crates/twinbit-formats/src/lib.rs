@@ -1,0 +1,8 @@
+//! Tables and matrices, in and out.
+
+mod delimited;
+mod error;
+pub mod pairs;
+pub mod text;
+
+pub use error::Error;

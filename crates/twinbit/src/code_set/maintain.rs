@@ -1,0 +1,113 @@
+//! Fits the default set, and keeps every set's code files in step with the items.
+
+use twinbit_core::{Matrix, Progress, Task, Unit};
+use twinbit_hash::additive::{Additive, MAX_TRAINING_ROWS};
+use twinbit_hash::{DEFAULT_SEED, Hasher, model};
+use twinbit_index::Index;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{DEFAULT_SET, MAX_UNCODED, open_codes};
+use crate::item::ItemId;
+use crate::store::{CodeSetRecord, Store};
+use crate::{Result, View};
+
+/// The default set is fitted again once a view has gained this share of new items. Geometric steps
+/// keep the total cost of refitting in proportion to the collection.
+const REFIT_GROWTH: f64 = 0.25;
+/// Vectors are read and encoded this many at a time.
+const CHUNK: usize = 4096;
+
+/// The caller must hold the writer's lock.
+pub(crate) fn maintain(store: &Store, progress: &dyn Progress) -> Result<()> {
+    let Some(width) = store.width()? else { return Ok(()) };
+    if default_needs_fitting(store)? {
+        let sample = |view| {
+            let ids = fastrand::Rng::with_seed(DEFAULT_SEED)
+                .choose_multiple(store.ids(view)?, MAX_TRAINING_ROWS);
+            Ok(store.vectors(&ids, width)?.1)
+        };
+        let samples = View::ALL.into_iter().map(sample).collect::<Result<Vec<Matrix>>>()?;
+        let views: Vec<_> = samples.iter().map(Matrix::rows).collect();
+        install(store, DEFAULT_SET, &Additive::default().fit(&views, progress)?, progress)?;
+    }
+    for record in store.code_sets()? {
+        extend(store, record, progress)?;
+    }
+    store.delete_stale_files()
+}
+
+fn default_needs_fitting(store: &Store) -> Result<bool> {
+    let counts = [store.count(View::Image)?, store.count(View::Text)?];
+    let record = store.code_set(DEFAULT_SET)?;
+    // A damaged default model is simply replaced.
+    let intact = |record: &CodeSetRecord| {
+        store.model(DEFAULT_SET).is_ok_and(|bytes| xxh3_64(&bytes) == record.fingerprint)
+    };
+    let Some(record) = record.clone().filter(intact) else {
+        return Ok(record.is_some() || counts.iter().any(|&count| count > MAX_UNCODED));
+    };
+    for (view, count) in View::ALL.into_iter().zip(counts) {
+        let new = store.ids_after(view, record.fitted_through)?.len() as u64;
+        if new as f64 > REFIT_GROWTH * (count - new).max(MAX_UNCODED) as f64 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Encodes every item with `hasher`, then swaps the model and its codes in with one commit.
+fn install(store: &Store, name: &str, hasher: &dyn Hasher, progress: &dyn Progress) -> Result<()> {
+    let bytes = model::to_bytes(hasher);
+    let record = CodeSetRecord {
+        name: name.into(),
+        method: hasher.method().into(),
+        bits: hasher.bits(),
+        fingerprint: xxh3_64(&bytes),
+        fitted_through: store.last_id()?,
+        coded_through: 0,
+        edition: 0,
+    };
+    let record = write_edition(store, record, hasher, [None, None], progress)?;
+    store.write(|| store.put_code_set(&record).and_then(|()| store.put_model(name, &bytes)))
+}
+
+/// Adds the codes of new items, drops those of removed ones, and rebuilds damaged files.
+fn extend(store: &Store, record: CodeSetRecord, progress: &dyn Progress) -> Result<()> {
+    let indexes = View::ALL.map(|view| open_codes(store, &record, view));
+    let mut is_current = store.last_id()? <= record.coded_through;
+    for (view, index) in View::ALL.into_iter().zip(&indexes) {
+        is_current &= index.as_ref().map(|index| index.len() as u64) == Some(store.count(view)?);
+    }
+    if is_current {
+        return Ok(());
+    }
+    let hasher = model::from_bytes(&store.model(&record.name)?)?;
+    store.put_code_set(&write_edition(store, record, &*hasher, indexes, progress)?)
+}
+
+/// Writes complete code files under new names, and returns the record that would make them current.
+fn write_edition(
+    store: &Store,
+    record: CodeSetRecord,
+    hasher: &dyn Hasher,
+    earlier: [Option<Index>; 2],
+    progress: &dyn Progress,
+) -> Result<CodeSetRecord> {
+    let edition =
+        store.code_sets()?.iter().map(|set| set.edition).max().unwrap_or(0).wrapping_add(1);
+    for (view, earlier) in View::ALL.into_iter().zip(earlier) {
+        let mut index = earlier.map_or_else(|| Index::new(hasher.bits()), Ok)?;
+        let ids = store.ids(view)?;
+        index.retain(|id| ids.contains(id));
+        let new: Vec<ItemId> = ids.iter().filter(|&id| Some(id) > index.last_id()).collect();
+        let task =
+            (new.len() > CHUNK).then(|| Task::begin(progress, "Encoding", new.len(), Unit::Items));
+        for chunk in new.chunks(CHUNK) {
+            let (ids, vectors) = store.vectors(chunk, hasher.widths()[view.number()])?;
+            index.add_with_ids(&hasher.encode(view.number(), vectors.rows())?, &ids)?;
+            task.iter().for_each(|task| task.advance(chunk.len()));
+        }
+        index.save(&store.code_file(edition, view), record.fingerprint)?;
+    }
+    Ok(CodeSetRecord { edition, coded_through: store.last_id()?, ..record })
+}

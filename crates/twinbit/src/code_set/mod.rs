@@ -1,0 +1,59 @@
+//! Code sets: a model, and a file of codes for each view.
+//!
+//! Code files are only ever a shortcut. Items that they do not cover, because an update was
+//! interrupted or a file is damaged, are compared with the query one by one.
+
+mod maintain;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use twinbit_hash::Hasher;
+use twinbit_index::Index;
+
+pub(crate) use self::maintain::maintain;
+use crate::store::{CodeSetRecord, Store};
+use crate::{Result, View};
+
+/// The set that answers any query, and that the collection fits by itself.
+pub(crate) const DEFAULT_SET: &str = "default";
+/// A view of at most this many items is too small to learn codes from, and needs none.
+pub(crate) const MAX_UNCODED: u64 = 1000;
+
+pub(crate) struct CodeSet {
+    pub record: CodeSetRecord,
+    pub model: Box<dyn Hasher>,
+    indexes: [OnceLock<Option<Index>>; 2],
+}
+
+impl CodeSet {
+    /// The codes of `view`, unless their file is missing or damaged.
+    pub fn index(&self, store: &Store, view: View) -> Option<&Index> {
+        self.indexes[view.number()].get_or_init(|| open_codes(store, &self.record, view)).as_ref()
+    }
+}
+
+fn open_codes(store: &Store, record: &CodeSetRecord, view: View) -> Option<Index> {
+    let (index, fingerprint) = Index::open(&store.code_file(record.edition, view)).ok()?;
+    (fingerprint == record.fingerprint).then_some(index)
+}
+
+/// The sets that searches have loaded, by name.
+#[derive(Default)]
+pub(crate) struct Cache(Mutex<HashMap<String, Arc<CodeSet>>>);
+
+impl Cache {
+    /// The set `name` as `store` has it now.
+    pub fn get(&self, store: &Store, name: &str) -> Result<Option<Arc<CodeSet>>> {
+        let Some(record) = store.code_set(name)? else { return Ok(None) };
+        let mut sets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if sets.get(name).is_none_or(|set| set.record != record) {
+            let model = twinbit_hash::model::from_bytes(&store.model(name)?)?;
+            sets.insert(
+                name.into(),
+                Arc::new(CodeSet { record, model, indexes: Default::default() }),
+            );
+        }
+        Ok(sets.get(name).cloned())
+    }
+}

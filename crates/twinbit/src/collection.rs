@@ -1,0 +1,137 @@
+//! A folder, the place where its collection is stored, and what is kept in memory between calls.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use twinbit_core::Progress;
+use twinbit_embed::Embedder;
+use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
+
+use crate::code_set;
+use crate::store::{Settings, Store};
+use crate::{Error, Result};
+
+/// The collection's place inside its folder.
+const STORE_FOLDER: &str = ".twinbit";
+
+/// The images and texts of one folder, searchable by text and by image.
+///
+/// Nothing is written until the first [`update`](Self::update). One value can serve many threads,
+/// and many processes can search while one updates.
+pub struct Collection {
+    pub(crate) root: PathBuf,
+    pub(crate) store: PathBuf,
+    /// The model that the user named, in place of the one that the collection remembers.
+    pub(crate) model: Option<String>,
+    embedder: Mutex<Option<Arc<dyn Embedder>>>,
+    pub(crate) code_sets: code_set::Cache,
+}
+
+impl Collection {
+    /// The collection of `folder`, stored in `folder/.twinbit`.
+    pub fn new(folder: impl AsRef<Path>) -> Result<Self> {
+        let root = existing_folder(folder.as_ref())?;
+        Ok(Self::at(root.join(STORE_FOLDER), root))
+    }
+
+    /// The collection of `folder`, stored in the folder `store`.
+    pub fn with_store(folder: impl AsRef<Path>, store: impl AsRef<Path>) -> Result<Self> {
+        let (root, store) = (existing_folder(folder.as_ref())?, absolute(store.as_ref())?);
+        // If the remembered folder is gone, this is taken to be its new place.
+        if let Some(other) =
+            Self::remembered_root(&store)?.filter(|other| *other != root && other.is_dir())
+        {
+            return Err(Error::OtherFolder { store, root: other });
+        }
+        Ok(Self::at(store, root))
+    }
+
+    /// The existing collection in the folder `store`, which remembers whose it is.
+    pub fn from_store(store: impl AsRef<Path>) -> Result<Self> {
+        let store = absolute(store.as_ref())?;
+        let root =
+            Self::remembered_root(&store)?.ok_or_else(|| Error::NoCollection(store.clone()))?;
+        Ok(Self::at(store, root))
+    }
+
+    /// The existing collection of `folder` or of the nearest folder above it.
+    pub fn nearest(folder: impl AsRef<Path>) -> Result<Self> {
+        let start = existing_folder(folder.as_ref())?;
+        let root = start.ancestors().find(|root| Store::exists(&root.join(STORE_FOLDER)));
+        Self::new(root.ok_or_else(|| Error::NoCollection(start.clone()))?)
+    }
+
+    /// Embeds with the SigLIP model of this name on huggingface.co, or in this folder. The
+    /// collection remembers it, and refuses other weights once it holds vectors.
+    pub fn with_model(self, model: &str) -> Self {
+        let folder = existing_folder(Path::new(model)).ok();
+        let model = folder.as_deref().and_then(Path::to_str).unwrap_or(model);
+        Self { model: Some(model.into()), embedder: Mutex::default(), ..self }
+    }
+
+    /// Embeds with `embedder`, which the collection remembers only by `name`.
+    pub fn with_embedder(self, name: &str, embedder: Arc<dyn Embedder>) -> Self {
+        Self { model: Some(name.into()), embedder: Mutex::new(Some(embedder)), ..self }
+    }
+
+    /// The folder, as an absolute path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether the collection has been created.
+    pub fn exists(&self) -> bool {
+        Store::exists(&self.store)
+    }
+
+    fn at(store: PathBuf, root: PathBuf) -> Self {
+        Self { root, store, model: None, embedder: Mutex::default(), code_sets: Default::default() }
+    }
+
+    fn remembered_root(store: &Path) -> Result<Option<PathBuf>> {
+        let Some(opened) = Store::open(store)? else { return Ok(None) };
+        Ok(opened.settings()?.root.or_else(|| store.parent().map(Path::to_owned)))
+    }
+
+    /// The folder, if the store does not lie in it and so must remember it.
+    pub(crate) fn root_to_remember(&self) -> Option<PathBuf> {
+        (self.store.parent() != Some(&self.root)).then(|| self.root.clone())
+    }
+
+    pub(crate) fn open_store(&self) -> Result<Store> {
+        Store::open(&self.store)?.ok_or_else(|| Error::NoCollection(self.root.clone()))
+    }
+
+    pub(crate) fn model_name<'a>(&'a self, settings: &'a Settings) -> &'a str {
+        self.model.as_deref().or(settings.model.as_deref()).unwrap_or(DEFAULT_MODEL)
+    }
+
+    /// The embedder, which is checked to be the one that made the stored vectors.
+    pub(crate) fn embedder(
+        &self,
+        settings: &Settings,
+        progress: &dyn Progress,
+    ) -> Result<Arc<dyn Embedder>> {
+        let name = self.model_name(settings);
+        let mut slot = self.embedder.lock().unwrap_or_else(PoisonError::into_inner);
+        let embedder = match &*slot {
+            Some(embedder) => embedder.clone(),
+            None => slot.insert(Arc::new(Siglip::open(name, progress)?)).clone(),
+        };
+        if settings.fingerprint.is_some_and(|stored| stored != embedder.fingerprint()) {
+            let stored = settings.model.clone().unwrap_or_default();
+            return Err(Error::OtherModel { stored, given: name.into() });
+        }
+        Ok(embedder)
+    }
+}
+
+fn existing_folder(path: &Path) -> Result<PathBuf> {
+    let folder = dunce::canonicalize(path).map_err(Error::io(path))?;
+    if folder.is_dir() { Ok(folder) } else { Err(Error::NotAFolder(path.into())) }
+}
+
+/// The canonical form of a path that may not exist yet.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::io(path))
+}

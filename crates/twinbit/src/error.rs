@@ -1,0 +1,97 @@
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use rusqlite::ErrorCode;
+
+/// What can go wrong with a collection.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: std::io::Error },
+    #[error("{} is not a folder", .0.display())]
+    NotAFolder(PathBuf),
+    #[error("there is no collection for {}; make one with `twinbit index DIR`", .0.display())]
+    NoCollection(PathBuf),
+    #[error("cannot write to {}; keep the collection elsewhere with --store PATH", .0.display())]
+    ReadOnly(PathBuf),
+    #[error("another twinbit is updating {}; try again when it has finished", .0.display())]
+    Busy(PathBuf),
+    #[error("{} holds the collection of another folder, {}", store.display(), root.display())]
+    OtherFolder { store: PathBuf, root: PathBuf },
+    #[error(
+        "the collection has format {found}, and this twinbit reads up to {known}; upgrade twinbit"
+    )]
+    TooNew { found: u32, known: u32 },
+    #[error(
+        "the collection was embedded by {stored}, and the weights of {given} differ. Vectors of \
+         two models cannot be mixed; start a second collection with --store PATH"
+    )]
+    OtherModel { stored: String, given: String },
+    #[error("none of the images that {} names is in the folder; its first is {first:?}, and paths are relative to the table", table.display())]
+    UnrelatedTable { table: PathBuf, first: String },
+    #[error(
+        "{0}. The collection remembers this table; name another with --pairs, or pass --forget pairs"
+    )]
+    RememberedTable(twinbit_formats::Error),
+    #[error("bad exclude pattern: {0}")]
+    Pattern(#[from] globset::Error),
+    #[error("the query is empty")]
+    EmptyQuery,
+    #[error("cannot search by {}: {source}", path.display())]
+    QueryImage { path: PathBuf, source: twinbit_embed::picture::PictureError },
+    #[error("no item has the label {label:?}; {}", list_labels(known))]
+    UnknownLabel { label: String, known: Vec<String> },
+    #[error("no indexed image lies under {}", .0.display())]
+    NothingUnder(PathBuf),
+    #[error("the collection has no texts; put IMG.txt beside IMG.jpg, or index with --pairs TABLE")]
+    NoTexts,
+    #[error("the collection's database {}", explain(.0))]
+    Database(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Table(#[from] twinbit_formats::Error),
+    #[error(transparent)]
+    Embed(#[from] twinbit_embed::Error),
+    #[error(transparent)]
+    Hash(#[from] twinbit_hash::Error),
+    #[error(transparent)]
+    Index(#[from] twinbit_index::Error),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { path: path.into(), source }
+    }
+
+    /// As [`Error::io`], for a write to the store.
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| match source.kind() {
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                Self::ReadOnly(path.into())
+            }
+            _ => Self::io(path)(source),
+        }
+    }
+}
+
+fn list_labels(known: &[String]) -> String {
+    const SHOWN: usize = 20;
+    match known.len() {
+        0 => "labels come from --pairs TABLE or --labels-from folders".into(),
+        1..=SHOWN => format!("the labels are {}", known.join(", ")),
+        _ => format!("the labels include {}", known[..SHOWN].join(", ")),
+    }
+}
+
+fn explain(error: &rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "is damaged; move it away and index the folder again".into()
+        }
+        Some(ErrorCode::DiskFull) => {
+            "cannot grow, as the disk is full; make room and run again".into()
+        }
+        _ => format!("failed: {error}"),
+    }
+}

@@ -1,0 +1,40 @@
+//! Finds images by text and texts by image in a folder, from binary codes learned on that folder.
+//!
+//! ```no_run
+//! use twinbit::{Collection, Query, SearchOptions, Silent, UpdateOptions};
+//!
+//! let photos = Collection::new("photos")?;
+//! photos.update(&UpdateOptions::default(), &Silent)?;
+//! let found = photos.search(Query::Text("a boat"), &SearchOptions::default(), &Silent)?;
+//! for hit in found.hits {
+//!     println!("{:.3} {:?}", hit.score, hit.item);
+//! }
+//! # Ok::<(), twinbit::Error>(())
+//! ```
+//!
+//! The parts work on their own too: see [`embed`], [`hash`] and [`index`].
+
+mod code_set;
+mod collection;
+mod error;
+mod info;
+mod item;
+mod search;
+mod source;
+mod store;
+mod update;
+
+pub use collection::Collection;
+pub use error::Error;
+pub use info::{CodeSetInfo, Info};
+pub use item::{Item, View};
+pub use search::{Filter, Found, Hit, Query, SearchOptions, SearchWarning};
+pub use twinbit_core::{Matrix, Progress, Rows, Silent, Unit};
+pub use twinbit_embed as embed;
+pub use twinbit_formats as formats;
+pub use twinbit_hash as hash;
+pub use twinbit_index as index;
+pub use update::{Report, Skipped, UpdateOptions};
+
+/// The result of anything that a collection does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,175 @@
+//! A search: embed the query, shortlist by code, and order the shortlist by the stored vectors.
+
+mod filter;
+mod rank;
+
+use std::path::Path;
+
+use twinbit_core::Progress;
+use twinbit_embed::picture;
+
+pub use self::filter::Filter;
+use self::rank::Ranking;
+use crate::code_set::DEFAULT_SET;
+use crate::store::Store;
+use crate::{Collection, Error, Item, Result, View};
+
+/// What to search by.
+#[derive(Clone, Copy, Debug)]
+pub enum Query<'a> {
+    /// A description.
+    Text(&'a str),
+    /// An image file, which need not be in the collection.
+    Image(&'a Path),
+}
+
+/// What to look for.
+#[derive(Clone, Debug)]
+pub struct SearchOptions {
+    /// Images or texts.
+    pub find: View,
+    /// How many.
+    pub k: usize,
+    /// Which items may be returned.
+    pub filter: Filter,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self { find: View::Image, k: 10, filter: Filter::default() }
+    }
+}
+
+/// One result.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The image or text.
+    pub item: Item,
+    /// The cosine between it and the query.
+    pub score: f32,
+    /// Its labels.
+    pub labels: Vec<String>,
+    /// An image's captions.
+    pub captions: Vec<String>,
+}
+
+/// Something that the user should know about a search that succeeded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SearchWarning {
+    #[error("the query is longer than the model reads, so its end was ignored")]
+    QueryTruncated,
+    #[error(
+        "the codes are missing or damaged, so searching is slower; `twinbit index` rebuilds them"
+    )]
+    CodesUnusable,
+}
+
+/// The outcome of a search.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Found {
+    /// The best items, best first. Equal scores are in the order of indexing.
+    pub hits: Vec<Hit>,
+    /// How many stored vectors were read.
+    pub rescored: usize,
+    /// What the user should know.
+    pub warnings: Vec<SearchWarning>,
+}
+
+impl Query<'_> {
+    /// Refuses a query that no collection could answer, before any slow work is done for it.
+    pub fn check(self) -> Result<()> {
+        match self {
+            Self::Text(text) if text.trim().is_empty() => Err(Error::EmptyQuery),
+            Self::Text(_) => Ok(()),
+            Self::Image(path) => path.metadata().map(drop).map_err(Error::io(path)),
+        }
+    }
+}
+
+impl Collection {
+    /// Searches the collection as it is stored; see [`refresh`](Self::refresh). `progress` hears of
+    /// the model's download, if there is one.
+    pub fn search(
+        &self,
+        query: Query,
+        options: &SearchOptions,
+        progress: &dyn Progress,
+    ) -> Result<Found> {
+        query.check()?;
+        let store = self.open_store()?;
+        if !store.has_any(options.find)? {
+            return if options.find == View::Text {
+                Err(Error::NoTexts)
+            } else {
+                Ok(Found::default())
+            };
+        }
+        let mut warnings = Vec::new();
+        let (from, vector) = self.embed_query(&store, query, &mut warnings, progress)?;
+
+        store.read(|| {
+            let allowed = options.filter.resolve(&store, &self.root, options.find)?;
+            let set = match self.code_sets.get(&store, DEFAULT_SET) {
+                Err(Error::Hash(twinbit_hash::Error::Stored(_))) => {
+                    warnings.push(SearchWarning::CodesUnusable);
+                    None
+                }
+                other => other?,
+            };
+            let set = set.as_deref();
+            if set.is_some_and(|set| set.index(&store, options.find).is_none()) {
+                warnings.push(SearchWarning::CodesUnusable);
+            }
+            let ranking = Ranking {
+                store: &store,
+                set,
+                from,
+                to: options.find,
+                query: &vector,
+                allowed: &allowed,
+            };
+            let (best, rescored) = ranking.top(options.k)?;
+            let hit = |(id, score)| {
+                let item = Item::from_name(options.find, &store.name(id)?);
+                Ok(Hit {
+                    item,
+                    score,
+                    labels: store.labels_of(id)?,
+                    captions: store.captions_of(id)?,
+                })
+            };
+            Ok(Found {
+                hits: best.into_iter().map(hit).collect::<Result<_>>()?,
+                rescored,
+                warnings,
+            })
+        })
+    }
+
+    fn embed_query(
+        &self,
+        store: &Store,
+        query: Query,
+        warnings: &mut Vec<SearchWarning>,
+        progress: &dyn Progress,
+    ) -> Result<(View, Vec<f32>)> {
+        let embedder = self.embedder(&store.settings()?, progress)?;
+        match query {
+            Query::Text(text) => {
+                let embedded = embedder.texts(&[text.trim()])?;
+                warnings.extend(embedded.truncated.first().map(|_| SearchWarning::QueryTruncated));
+                Ok((View::Text, embedded.vectors.into_values()))
+            }
+            Query::Image(path) => {
+                let image = picture::read(path)
+                    .and_then(|bytes| picture::decode(&bytes, embedder.resolution()))
+                    .map_err(|source| Error::QueryImage { path: path.into(), source })?;
+                Ok((View::Image, embedder.images(&[embedder.prepare(&image)?])?.into_values()))
+            }
+        }
+    }
+}

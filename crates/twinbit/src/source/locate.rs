@@ -1,0 +1,107 @@
+//! Finds the image that a table's cell names.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::walk::{identity, is_ignored};
+use super::{Exclusions, Listing};
+use crate::item::{Name, path_to_name};
+
+pub(super) enum Location {
+    /// A position in the listing's images.
+    Listed(usize),
+    /// The user does not want it indexed.
+    Excluded,
+    /// Why it is not in the listing, and the best name to report it by.
+    Absent(Name, &'static str),
+}
+
+pub(super) struct Locator<'a> {
+    pub root: &'a Path,
+    pub table_folder: &'a Path,
+    pub listing: &'a Listing,
+    pub exclusions: &'a Exclusions,
+    /// By lower-case name; `None` where two images share one.
+    pub folded: OnceCell<HashMap<String, Option<usize>>>,
+}
+
+impl Locator<'_> {
+    pub fn locate(&self, cell: &str) -> Location {
+        let portable = cell.replace('\\', "/");
+        let path = clean(&self.table_folder.join(&portable));
+        let name = self.name_of(&path);
+        // A backslash may be part of a name, and a table kept elsewhere may count from the folder.
+        let other_readings = [self.table_folder.join(cell), self.root.join(&portable)];
+        let listed = |name: Option<Name>| self.listing.position(&name?);
+        if let Some(position) = listed(name.clone()).or_else(|| self.by_identity(&path)) {
+            return Location::Listed(position);
+        }
+        let is_excluded =
+            |name: &Name| self.exclusions.covers(name) || name.split_str("/").any(is_ignored);
+        if path.exists() {
+            return match name {
+                Some(name) if is_excluded(&name) => Location::Excluded,
+                Some(name) => {
+                    Location::Absent(name, "the table names it, but it is not an image file")
+                }
+                None => Location::Absent(
+                    cell.into(),
+                    "the table names it, but it is outside the folder",
+                ),
+            };
+        }
+        let names: Vec<Name> = name
+            .into_iter()
+            .chain(other_readings.iter().filter_map(|path| self.name_of(&clean(path))))
+            .collect();
+        let found = names.iter().find_map(|name| self.listing.position(name));
+        match found.or_else(|| names.iter().find_map(|name| self.ignoring_case(name))) {
+            Some(position) => Location::Listed(position),
+            None if names.iter().any(is_excluded) => Location::Excluded,
+            None => {
+                let name = names.into_iter().next().unwrap_or(cell.into());
+                Location::Absent(name, "the table names it, but there is no such file")
+            }
+        }
+    }
+
+    fn name_of(&self, path: &Path) -> Option<Name> {
+        path.strip_prefix(self.root).ok().map(path_to_name)
+    }
+
+    /// The image may be listed under another of its paths.
+    fn by_identity(&self, path: &Path) -> Option<usize> {
+        self.listing.position(self.listing.identities.get(&identity(&path.metadata().ok()?)?)?)
+    }
+
+    /// Tables made on Windows or macOS can differ from the files in case.
+    fn ignoring_case(&self, name: &[u8]) -> Option<usize> {
+        let fold = |name: &[u8]| name.to_str_lossy().to_lowercase();
+        let folded = self.folded.get_or_init(|| {
+            let mut folded = HashMap::new();
+            for (position, image) in self.listing.images.iter().enumerate() {
+                folded
+                    .entry(fold(&image.name))
+                    .and_modify(|twice| *twice = None)
+                    .or_insert(Some(position));
+            }
+            folded
+        });
+        *folded.get(&fold(name))?
+    }
+}
+
+/// An absolute path without `.` and `..`.
+fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(cleaned.pop()),
+            other => cleaned.push(other),
+        }
+    }
+    cleaned
+}

@@ -1,0 +1,11 @@
+//! The user's side: what is in the folder, and what its tables and text files say. Nothing here
+//! writes, or knows of the database's contents.
+
+mod annotations;
+mod exclude;
+mod locate;
+mod walk;
+
+pub(crate) use self::annotations::{Annotations, Owner};
+pub(crate) use self::exclude::Exclusions;
+pub(crate) use self::walk::{Listing, SourceFile};

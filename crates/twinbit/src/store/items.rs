@@ -1,0 +1,175 @@
+//! Items, and the files that failed to become items.
+
+use std::collections::HashMap;
+
+use roaring::RoaringTreemap;
+
+use super::Store;
+use crate::item::{ItemId, Name};
+use crate::{Result, View};
+
+/// What tells that a file has changed, short of reading it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FileState {
+    pub size: u64,
+    pub modified: i64,
+}
+
+impl FileState {
+    pub fn of(metadata: &std::fs::Metadata) -> Self {
+        let since_1970 =
+            metadata.modified().ok().map(|time| time.duration_since(std::time::UNIX_EPOCH));
+        let modified = match since_1970 {
+            Some(Ok(after)) => after.as_nanos() as i64,
+            Some(Err(before)) => (before.duration().as_nanos() as i64).wrapping_neg(),
+            None => 0,
+        };
+        Self { size: metadata.len(), modified }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct KnownItem {
+    pub id: ItemId,
+    pub hidden: bool,
+    /// Zeros for a text.
+    pub state: FileState,
+    pub digest: u128,
+}
+
+pub(crate) struct Failure {
+    pub state: FileState,
+    pub reason: String,
+}
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+impl Store {
+    pub fn items(&self, view: View) -> Result<HashMap<Name, KnownItem>> {
+        let sql =
+            "SELECT name, id, hidden, size, modified, digest FROM items NOT INDEXED WHERE view = ?";
+        self.select(sql, [view], |row| {
+            let state = FileState {
+                size: row.get::<_, Option<_>>(3)?.unwrap_or(0),
+                modified: row.get::<_, Option<_>>(4)?.unwrap_or(0),
+            };
+            let digest = row.get::<_, Option<_>>(5)?.map_or(0, u128::from_be_bytes);
+            Ok((row.get(0)?, KnownItem { id: row.get(1)?, hidden: row.get(2)?, state, digest }))
+        })
+    }
+
+    /// The ids in `view`, hidden ones too.
+    pub fn ids(&self, view: View) -> Result<RoaringTreemap> {
+        self.select("SELECT id FROM items WHERE view = ?", [view], |row| row.get::<_, ItemId>(0))
+    }
+
+    /// The ids in `view` above `id`, hidden ones too.
+    pub fn ids_after(&self, view: View, id: ItemId) -> Result<Vec<ItemId>> {
+        let sql = "SELECT id FROM items NOT INDEXED WHERE id > ? AND view = ? ORDER BY id";
+        self.select(sql, (id, view), |row| row.get(0))
+    }
+
+    pub fn hidden_ids(&self, view: View) -> Result<RoaringTreemap> {
+        let sql = "SELECT id FROM items INDEXED BY hidden_items WHERE hidden AND view = ?";
+        self.select(sql, [view], |row| row.get::<_, ItemId>(0))
+    }
+
+    /// The images whose name starts with `prefix` and passes `keep`.
+    pub fn images_where(
+        &self,
+        prefix: &[u8],
+        keep: impl Fn(&[u8]) -> bool,
+    ) -> Result<RoaringTreemap> {
+        let sql = "SELECT id, name FROM items WHERE view = ? AND name >= ? ORDER BY name";
+        let mut statement = self.db.prepare_cached(sql)?;
+        let mut rows = statement.query((View::Image, prefix))?;
+        let mut ids = RoaringTreemap::new();
+        while let Some(row) = rows.next()? {
+            let name = row.get_ref(1)?.as_bytes().unwrap_or_default();
+            if !name.starts_with(prefix) {
+                break;
+            }
+            if keep(name) {
+                ids.insert(row.get(0)?);
+            }
+        }
+        Ok(ids)
+    }
+
+    pub fn name(&self, id: ItemId) -> Result<Name> {
+        let mut statement = self.db.prepare_cached("SELECT name FROM items WHERE id = ?")?;
+        Ok(statement.query_row([id], |row| row.get(0))?)
+    }
+
+    /// The number of items in `view`, hidden ones too.
+    pub fn count(&self, view: View) -> Result<u64> {
+        self.select_number("SELECT count(*) FROM items WHERE view = ?", [view])
+    }
+
+    pub fn has_any(&self, view: View) -> Result<bool> {
+        Ok(self.select_number("SELECT EXISTS (SELECT 1 FROM items WHERE view = ?)", [view])? != 0)
+    }
+
+    /// The highest id, or zero.
+    pub fn last_id(&self) -> Result<ItemId> {
+        self.select_number("SELECT coalesce(max(id), 0) FROM items", [])
+    }
+
+    /// Adds an item, in place of any with the same name.
+    pub fn put_item(
+        &self,
+        view: View,
+        name: &[u8],
+        file: Option<(FileState, u128)>,
+        vector: &[f32],
+    ) -> Result<()> {
+        self.execute("DELETE FROM items WHERE view = ? AND name = ?", (view, name))?;
+        let (state, digest) = file.unzip();
+        self.execute(
+            "INSERT INTO items (view, name, size, modified, digest) VALUES (?, ?, ?, ?, ?)",
+            (
+                view,
+                name,
+                state.map(|s| s.size),
+                state.map(|s| s.modified),
+                digest.map(u128::to_be_bytes),
+            ),
+        )?;
+        self.put_vector(self.db.last_insert_rowid().cast_unsigned(), vector)
+    }
+
+    /// Records that an image's content now lies in the file `name`.
+    pub fn relocate(&self, id: ItemId, name: &[u8], state: FileState) -> Result<()> {
+        let sql = "UPDATE items SET name = ?, size = ?, modified = ?, hidden = 0 WHERE id = ?";
+        self.execute(sql, (name, state.size, state.modified, id))
+    }
+
+    pub fn set_hidden(&self, id: ItemId, hidden: bool) -> Result<()> {
+        self.execute("UPDATE items SET hidden = ? WHERE id = ?", (hidden, id))
+    }
+
+    pub fn remove(&self, id: ItemId) -> Result<()> {
+        self.execute("DELETE FROM items WHERE id = ?", [id])
+    }
+
+    /// The failures of this version of twinbit.
+    pub fn failures(&self) -> Result<HashMap<Name, Failure>> {
+        let sql = "SELECT name, size, modified, reason FROM failures WHERE version = ?";
+        self.select(sql, [VERSION], |row| {
+            let state = FileState { size: row.get(1)?, modified: row.get(2)? };
+            Ok((row.get(0)?, Failure { state, reason: row.get(3)? }))
+        })
+    }
+
+    pub fn put_failure(&self, name: &[u8], Failure { state, reason }: &Failure) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?)";
+        self.execute(sql, (name, state.size, state.modified, reason, VERSION))
+    }
+
+    pub fn forget_failures(&self, names: &[Name]) -> Result<()> {
+        self.execute("DELETE FROM failures WHERE version != ?", [VERSION])?;
+        names
+            .iter()
+            .try_for_each(|name| self.execute("DELETE FROM failures WHERE name = ?", [name]))
+    }
+}

@@ -1,0 +1,62 @@
+//! Vectors, stored as `f16`: half the bytes, for an error in the cosine of about 1e-5.
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use twinbit_core::Matrix;
+
+use super::Store;
+use crate::Result;
+use crate::item::ItemId;
+
+impl Store {
+    pub(super) fn put_vector(&self, id: ItemId, vector: &[f32]) -> Result<()> {
+        let mut halves = vec![f16::ZERO; vector.len()];
+        halves.convert_from_f32_slice(vector);
+        self.execute(
+            "INSERT INTO vectors VALUES (?, ?)",
+            (id, bytemuck::cast_slice::<_, u8>(&halves)),
+        )
+    }
+
+    /// The width of the vectors, once there is one.
+    pub fn width(&self) -> Result<Option<usize>> {
+        let bytes =
+            self.select_number("SELECT coalesce((SELECT length(data) FROM vectors), 0)", [])?;
+        Ok(Some(bytes as usize / size_of::<f16>()).filter(|&width| width > 0))
+    }
+
+    /// Those of `ids` that exist, and their vectors.
+    pub fn vectors(&self, ids: &[ItemId], width: usize) -> Result<(Vec<ItemId>, Matrix)> {
+        // A savepoint works inside and outside a transaction, and saves locking for each row.
+        self.db.execute_batch("SAVEPOINT vectors")?;
+        let found = self.read_vectors(ids, width);
+        self.db.execute_batch("RELEASE vectors")?;
+        found
+    }
+
+    fn read_vectors(&self, ids: &[ItemId], width: usize) -> Result<(Vec<ItemId>, Matrix)> {
+        let mut statement = self.db.prepare_cached("SELECT data FROM vectors WHERE item = ?")?;
+        let (mut found, mut vectors) = (Vec::new(), Matrix::with_capacity(ids.len(), width));
+        let (mut halves, mut vector) = (vec![f16::ZERO; width], vec![0.0; width]);
+        for &id in ids {
+            let mut rows = statement.query([id])?;
+            let Some(row) = rows.next()? else { continue };
+            let bytes = row
+                .get_ref(0)?
+                .as_bytes()
+                .ok()
+                .filter(|bytes| bytes.len() == size_of_val(&*halves));
+            let damaged = || {
+                rusqlite::Error::SqliteFailure(
+                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
+                    None,
+                )
+            };
+            bytemuck::cast_slice_mut(&mut halves).copy_from_slice(bytes.ok_or_else(damaged)?);
+            halves.convert_to_f32_slice(&mut vector);
+            vectors.push(&vector);
+            found.push(id);
+        }
+        Ok((found, vectors))
+    }
+}

@@ -1,0 +1,158 @@
+//! Brings a collection up to date with its folder.
+//!
+//! Everything that can be refused is read first, so that bad input changes nothing. After that,
+//! work is committed every few seconds, and a run that is killed resumes where it stopped.
+
+mod embed;
+mod options;
+mod plan;
+mod report;
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{Hash, Hasher};
+use std::path::Path;
+
+use twinbit_core::Progress;
+use xxhash_rust::xxh3::Xxh3;
+
+pub use self::options::UpdateOptions;
+use self::plan::{Plan, Pruning};
+pub use self::report::{Report, Skipped};
+use crate::source::{Annotations, Exclusions, Listing, Owner};
+use crate::store::{FileState, Settings, Store, WriterLock};
+use crate::{Collection, Error, Result, View, code_set};
+
+impl Collection {
+    /// Embeds new and changed files, forgets deleted ones, and learns or extends the codes.
+    /// Creates the collection if need be.
+    pub fn update(&self, options: &UpdateOptions, progress: &dyn Progress) -> Result<Report> {
+        let pruning = if options.prune { Pruning::All } else { Pruning::UnlessOffline };
+        self.synchronize(options, pruning, progress).map(Option::unwrap_or_default)
+    }
+
+    /// As [`update`](Self::update), but only hides what is missing. If no file has changed, it
+    /// writes nothing and returns no report.
+    pub fn refresh(&self, progress: &dyn Progress) -> Result<Option<Report>> {
+        self.synchronize(&UpdateOptions::default(), Pruning::Never, progress)
+    }
+
+    fn synchronize(
+        &self,
+        options: &UpdateOptions,
+        pruning: Pruning,
+        progress: &dyn Progress,
+    ) -> Result<Option<Report>> {
+        let store = Store::open(&self.store)?;
+        let remembered = store.as_ref().map(Store::settings).transpose()?.unwrap_or_default();
+        let mut settings = options.applied_to(&remembered, &self.root)?;
+        settings.root = self.root_to_remember();
+        let exclusions = Exclusions::new(&settings.exclude)?;
+        let listing = Listing::of(&self.root, &exclusions)?;
+        let digest = listing_digest(&self.root, &listing, &settings);
+
+        let mut locked = None;
+        if let Some(store) = store {
+            if pruning == Pruning::Never && store.listing_digest()? == Some(digest) {
+                return Ok(None);
+            }
+            let lock = WriterLock::take(&self.store)?;
+            if store.settings()? != remembered {
+                return Err(Error::Busy(self.store.clone()));
+            }
+            locked = Some((store, lock));
+        }
+        let annotations = self.read_annotations(&settings, options, &listing, &exclusions)?;
+        let known = locked.as_ref().map(|(store, _)| store);
+        let plan =
+            Plan::new(&self.root, known, &listing, &annotations, &exclusions, pruning, progress)?;
+
+        let has_work = !plan.images.is_empty() || !plan.texts.is_empty();
+        let embedder = (has_work || self.model.is_some())
+            .then(|| self.embedder(&settings, progress))
+            .transpose()?;
+        if let Some(embedder) = &embedder {
+            embed::load_towers(&**embedder, &plan)?;
+            settings.model = Some(self.model_name(&settings).into());
+            settings.fingerprint =
+                settings.fingerprint.or(has_work.then(|| embedder.fingerprint()));
+        }
+
+        let (store, _lock) = match locked {
+            Some(locked) => locked,
+            None => {
+                let lock = WriterLock::take(&self.store)?;
+                (Store::create(&self.store, &settings, &lock)?, lock)
+            }
+        };
+        let mut report = store.write(|| {
+            store.save_settings(&settings)?;
+            store.set_listing_digest(None)?;
+            plan.apply(&store)
+        })?;
+        if let Some(embedder) = &embedder {
+            embed::images(&self.root, &store, &**embedder, &plan.images, &mut report, progress)?;
+            embed::texts(&store, &**embedder, &plan.texts, &mut report, progress)?;
+        }
+        store.write(|| save_annotations(&store, &listing, &annotations))?;
+        code_set::maintain(&store, progress)?;
+        store.set_listing_digest(Some(digest))?;
+
+        report.skipped.extend(listing.skipped.iter().chain(&annotations.skipped).cloned());
+        report.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        report.skipped.dedup_by(|a, b| a.path == b.path);
+        Ok(Some(report))
+    }
+
+    fn read_annotations(
+        &self,
+        settings: &Settings,
+        options: &UpdateOptions,
+        listing: &Listing,
+        exclusions: &Exclusions,
+    ) -> Result<Annotations> {
+        let mut annotations = Annotations::default();
+        if let Some(table) = settings.pairs.as_ref().map(|table| self.root.join(table)) {
+            let is_new = options.pairs.is_some();
+            let blame = if is_new { Error::Table } else { Error::RememberedTable };
+            annotations.add_table(&table, &self.root, listing, exclusions).map_err(blame)?;
+            if let Some(first) =
+                annotations.unrelated_table.take().filter(|_| is_new && !listing.images.is_empty())
+            {
+                return Err(Error::UnrelatedTable { table, first });
+            }
+        }
+        annotations.add_text_files(&self.root, listing);
+        if settings.labels_from_folders {
+            annotations.add_folder_labels(listing);
+        }
+        Ok(annotations)
+    }
+}
+
+/// Changes whenever anything that an update reads has changed.
+fn listing_digest(root: &Path, listing: &Listing, settings: &Settings) -> u64 {
+    let mut digest = Xxh3::new();
+    for file in listing.images.iter().chain(&listing.text_files) {
+        (&file.name, file.state).hash(&mut digest);
+    }
+    let table = settings.pairs.as_ref().and_then(|table| root.join(table).metadata().ok());
+    (table.as_ref().map(FileState::of), &settings.root).hash(&mut digest);
+    digest.finish()
+}
+
+/// Makes the stored links and labels those that the sources give now.
+fn save_annotations(store: &Store, listing: &Listing, annotations: &Annotations) -> Result<()> {
+    let is_bare = annotations.links.is_empty() && annotations.labels.is_empty();
+    let items = |view| if is_bare { Ok(HashMap::new()) } else { store.items(view) };
+    let (images, texts) = (items(View::Image)?, items(View::Text)?);
+    let id = |owner| match owner {
+        Owner::Image(position) => images.get(&listing.images[position].name).map(|item| item.id),
+        Owner::Text(position) => {
+            texts.get(annotations.texts[position].as_bytes()).map(|item| item.id)
+        }
+    };
+    let link = |&(image, text): &_| id(Owner::Image(image)).zip(id(Owner::Text(text)));
+    store.set_links(&annotations.links.iter().filter_map(link).collect::<BTreeSet<_>>())?;
+    let label = |(owner, label): &(Owner, String)| Some((id(*owner)?, label.clone()));
+    store.set_labels(&annotations.labels.iter().filter_map(label).collect())
+}

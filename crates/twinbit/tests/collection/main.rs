@@ -1,0 +1,7 @@
+//! Collections through the public interface, with an embedder whose vectors the tests choose.
+
+mod annotations;
+mod codes;
+mod fixture;
+mod searching;
+mod updating;
