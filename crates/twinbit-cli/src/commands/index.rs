@@ -1,0 +1,144 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use twinbit::{Report, UpdateOptions};
+
+use crate::Failure;
+use crate::args::Global;
+use crate::output::{path_fields, print_json, tell, warn};
+use crate::progress::StderrProgress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of images
+    dir: PathBuf,
+    /// A CSV or TSV file with image, text and label columns; paths are relative to it
+    #[arg(long, value_name = "TABLE")]
+    pairs: Option<PathBuf>,
+    /// What turns images and texts into vectors
+    #[arg(long, value_enum, default_value = "siglip")]
+    embedder: EmbedderKind,
+    /// A SigLIP model on huggingface.co, or a folder with one [default: google/siglip2-base-patch16-224]
+    #[arg(long, value_name = "NAME|FOLDER")]
+    model: Option<String>,
+    /// Label each image with the name of its folder
+    #[arg(long, value_enum, value_name = "SOURCE")]
+    labels_from: Option<LabelSource>,
+    /// Leave out files and folders that match, as in .gitignore; can be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Drop a setting that the collection remembers from an earlier run
+    #[arg(long, value_enum, value_name = "SETTING")]
+    forget: Vec<Setting>,
+    /// Remove missing files even if their drive may just be offline
+    #[arg(long)]
+    prune: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EmbedderKind {
+    Siglip,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LabelSource {
+    Folders,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Setting {
+    Pairs,
+    LabelsFrom,
+    Exclude,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
+    let forgets = |setting| args.forget.contains(&setting);
+    let options = UpdateOptions {
+        pairs: args.pairs.clone(),
+        labels_from_folders: args
+            .labels_from
+            .map(|_| true)
+            .or(forgets(Setting::LabelsFrom).then_some(false)),
+        exclude: args.exclude.clone(),
+        forget_pairs: forgets(Setting::Pairs),
+        forget_exclude: forgets(Setting::Exclude),
+        prune: args.prune,
+    };
+    let collection = global.collection(Some(&args.dir), args.model.as_deref())?;
+    let report = collection.update(&options, &StderrProgress::default())?;
+    if !global.json {
+        list_skipped(&report, usize::MAX);
+    }
+    if report.texts_truncated > 0 {
+        warn(format_args!(
+            "texts longer than the model reads are found by their start only: {}",
+            report.texts_truncated
+        ));
+    }
+    if report.missing > 0 {
+        warn(
+            "missing images are hidden but kept, as their drive may be offline; --prune removes them",
+        );
+    }
+    if global.json {
+        print_json(to_json(&report))?
+    } else {
+        writeln!(io::stdout(), "{}", summary(&report))?
+    }
+    Ok(())
+}
+
+pub fn list_skipped(report: &Report, most: usize) {
+    for skipped in report.skipped.iter().take(most) {
+        tell(format_args!("skipped {}: {}", skipped.path.display(), skipped.reason));
+    }
+    if report.skipped.len() > most {
+        tell(format_args!(
+            "skipped {} more; `twinbit index` lists them all",
+            report.skipped.len() - most
+        ));
+    }
+}
+
+pub fn summary(report: &Report) -> String {
+    let list = |counts: &[(usize, &str)]| {
+        let nonzero = counts.iter().filter(|(count, _)| *count > 0);
+        nonzero.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
+    };
+    let images = list(&[
+        (report.added, "added"),
+        (report.updated, "updated"),
+        (report.moved, "moved"),
+        (report.removed, "removed"),
+        (report.missing, "missing"),
+        (report.unchanged, "unchanged"),
+        (report.skipped.len(), "skipped"),
+    ]);
+    let images = if images.is_empty() { "none found" } else { &images };
+    match list(&[(report.texts_added, "added"), (report.texts_removed, "removed")]) {
+        texts if texts.is_empty() => format!("Images: {images}."),
+        texts => format!("Images: {images}. Texts: {texts}."),
+    }
+}
+
+fn to_json(report: &Report) -> Value {
+    let skipped = report.skipped.iter().map(|skipped| {
+        let mut fields = path_fields(&skipped.path);
+        fields.insert("reason".into(), skipped.reason.as_str().into());
+        fields
+    });
+    json!({
+        "added": report.added,
+        "updated": report.updated,
+        "moved": report.moved,
+        "removed": report.removed,
+        "unchanged": report.unchanged,
+        "missing": report.missing,
+        "texts_added": report.texts_added,
+        "texts_removed": report.texts_removed,
+        "skipped": skipped.collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,202 @@
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, ValueEnum};
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+use twinbit::{Collection, Filter, Hit, Item, Query, SearchOptions, View};
+
+use super::index::{list_skipped, summary};
+use crate::Failure;
+use crate::args::Global;
+use crate::output::{inert, inert_bytes, path_fields, print_json, short_float, tell, warn};
+use crate::progress::StderrProgress;
+use crate::thumbnails::Thumbnails;
+
+/// A search is not the place for a long list of skipped files.
+const SKIPPED_SHOWN: usize = 5;
+/// Thumbnails are decoded this many at a time.
+const THUMBNAIL_BATCH: usize = 16;
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("query").required(true))]
+pub struct Args {
+    /// What to look for, in your own words
+    #[arg(group = "query")]
+    text: Vec<String>,
+    /// Search by this image instead
+    #[arg(long, value_name = "FILE", group = "query")]
+    image: Option<PathBuf>,
+    /// The folder to search, indexed on first use [default: the nearest collection from here up]
+    #[arg(long = "in", value_name = "DIR")]
+    dir: Option<PathBuf>,
+    /// What kind of item to find
+    #[arg(long, value_enum, default_value = "images")]
+    find: Find,
+    /// The number of hits
+    #[arg(short, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
+    k: u64,
+    /// Only items with this label; repeat it to allow several
+    #[arg(long, value_name = "L")]
+    label: Vec<String>,
+    /// Only images in this subfolder, or their texts
+    #[arg(long, value_name = "PATH")]
+    under: Option<PathBuf>,
+    /// Leave matching files and folders out of the hits; can be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// The model for a new collection, or the new place of this collection's model
+    #[arg(long, value_name = "NAME|FOLDER")]
+    model: Option<String>,
+    /// Do not look for new, changed or missing files first
+    #[arg(long)]
+    no_update: bool,
+    /// Show no pictures in the terminal
+    #[arg(long)]
+    no_pictures: bool,
+    /// End each hit with a zero byte and escape nothing, for `xargs -0`
+    #[arg(long, conflicts_with = "json")]
+    print0: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Find {
+    #[value(alias = "image")]
+    Images,
+    #[value(alias = "text")]
+    Texts,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
+    let text = args.text.join(" ");
+    let query = args.image.as_deref().map_or(Query::Text(&text), Query::Image);
+    query.check()?;
+    let collection = global.collection(args.dir.as_deref(), args.model.as_deref())?;
+    let progress = StderrProgress::default();
+    if !args.no_update {
+        refresh(&collection, &progress)?;
+    }
+
+    let here = dunce::canonicalize(".").unwrap_or_default();
+    // A subfolder is named from here if it is here, and otherwise from the collection's folder.
+    let under = args.under.as_ref().map(|under| {
+        let is_inside =
+            dunce::canonicalize(under).is_ok_and(|path| path.starts_with(collection.root()));
+        let is_elsewhere =
+            !here.starts_with(collection.root()) && collection.root().join(under).exists();
+        if is_inside && !is_elsewhere { here.join(under) } else { under.clone() }
+    });
+    let options = SearchOptions {
+        find: match args.find {
+            Find::Images => View::Image,
+            Find::Texts => View::Text,
+        },
+        k: args.k.try_into().unwrap_or(usize::MAX),
+        filter: Filter { labels: args.label.clone(), under, exclude: args.exclude.clone() },
+    };
+    let found = collection.search(query, &options, &progress)?;
+    found.warnings.iter().for_each(warn);
+    if found.hits.is_empty() {
+        tell("No hits: the collection holds nothing that this search may return.");
+    }
+
+    let folder = match &args.dir {
+        Some(dir) => dir.clone(),
+        None if here.starts_with(collection.root()) => PathBuf::new(),
+        None => collection.root().to_owned(),
+    };
+    let locate = |path: &Path| match folder.as_os_str().is_empty() {
+        true => pathdiff::diff_paths(collection.root().join(path), &here).unwrap_or_default(),
+        false => folder.join(path),
+    };
+    // A name that starts with a dash would be an option to the next command.
+    let locate = |path: &Path| match locate(path) {
+        path if path.as_os_str().as_encoded_bytes().starts_with(b"-") => Path::new(".").join(path),
+        path => path,
+    };
+    if global.json {
+        (1..).zip(&found.hits).try_for_each(|(rank, hit)| print_json(to_json(rank, hit)))?;
+    } else if io::stdout().is_terminal() && !args.print0 {
+        let thumbnails = Thumbnails::if_supported().filter(|_| !args.no_pictures);
+        print_for_reading(&found.hits, locate, thumbnails)?;
+    } else {
+        print_for_piping(&found.hits, locate, args.print0)?;
+    }
+    Ok(())
+}
+
+/// An existing collection can still answer when it cannot be updated.
+fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::Result<()> {
+    let existed = collection.exists();
+    match collection.refresh(progress) {
+        Ok(None) => {}
+        Ok(Some(report)) => {
+            list_skipped(&report, SKIPPED_SHOWN);
+            tell(summary(&report));
+        }
+        Err(error @ (twinbit::Error::OtherModel { .. } | twinbit::Error::Embed(_))) => {
+            return Err(error);
+        }
+        Err(error) if existed => {
+            warn(format_args!("searching without the latest changes: {error}"))
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}
+
+fn to_json(rank: usize, hit: &Hit) -> Map<String, Value> {
+    let mut fields =
+        Map::from_iter([("rank".into(), rank.into()), ("score".into(), short_float(hit.score))]);
+    match &hit.item {
+        Item::Image(path) => {
+            fields.extend(path_fields(path));
+            fields.insert("captions".into(), hit.captions.clone().into());
+        }
+        Item::Text(text) => drop(fields.insert("text".into(), text.as_str().into())),
+    }
+    fields.insert("labels".into(), hit.labels.clone().into());
+    fields
+}
+
+fn print_for_piping(
+    hits: &[Hit],
+    locate: impl Fn(&Path) -> PathBuf,
+    print0: bool,
+) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for hit in hits {
+        let bytes = match &hit.item {
+            Item::Image(path) => locate(path).into_os_string().into_encoded_bytes(),
+            Item::Text(text) => text.clone().into_bytes(),
+        };
+        let (bytes, end) = if print0 { (bytes, b"\0") } else { (inert_bytes(&bytes), b"\n") };
+        out.write_all(&bytes)?;
+        out.write_all(end)?;
+    }
+    out.flush()
+}
+
+fn print_for_reading(
+    hits: &[Hit],
+    locate: impl Fn(&Path) -> PathBuf + Sync,
+    thumbnails: Option<Thumbnails>,
+) -> io::Result<()> {
+    for hits in hits.chunks(THUMBNAIL_BATCH) {
+        let load = |hit: &Hit| match (&hit.item, &thumbnails) {
+            (Item::Image(path), Some(_)) => Thumbnails::load(&locate(path)),
+            _ => None,
+        };
+        for (hit, picture) in hits.iter().zip(hits.par_iter().map(load).collect::<Vec<_>>()) {
+            let name = match &hit.item {
+                Item::Image(path) => locate(path).to_string_lossy().into_owned(),
+                Item::Text(text) => text.clone(),
+            };
+            writeln!(io::stdout(), "{:6.3}  {}", hit.score, inert(&name))?;
+            if let Some((thumbnails, picture)) = thumbnails.as_ref().zip(picture) {
+                thumbnails.show(&picture);
+            }
+        }
+    }
+    Ok(())
+}
