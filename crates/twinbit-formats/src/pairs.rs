@@ -37,7 +37,8 @@ const TEXT_NAMES: &[&str] = &[
     "keyword",
     "alttext",
 ];
-const LABEL_NAMES: &[&str] = &["label", "class", "classes", "classname", "category", "categories"];
+pub(crate) const LABEL_NAMES: &[&str] =
+    &["label", "class", "classes", "classname", "category", "categories"];
 
 /// One row of a pairs table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -103,7 +104,7 @@ pub fn normalize_label(label: &str) -> String {
 }
 
 /// Reads `a, b`, `a; b`, `a|b` and `["a", "b"]`.
-fn split_labels(cell: &str) -> impl Iterator<Item = String> {
+pub(crate) fn split_labels(cell: &str) -> impl Iterator<Item = String> {
     let list = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(cell);
     list.split([',', ';', '|', '\n'])
         .map(|label| normalize_label(label.trim().trim_matches(['"', '\''])))

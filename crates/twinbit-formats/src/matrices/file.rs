@@ -1,0 +1,175 @@
+//! One file of any format, and the choice of a variable in it.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+
+use super::fault::{Fault, Origin, listing};
+use super::grid::{Array, Grid, Shape};
+use super::names::{self, LABELS};
+use super::{mat, numpy};
+use crate::Error;
+
+/// Whether `path` names a `.mat` or `.npz` file, which can hold a whole data set.
+pub fn is_matrix_archive(path: &Path) -> bool {
+    has_extension(path, "mat") || has_extension(path, "npz")
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// A file of named variables, which are read only when asked for.
+pub trait Archive {
+    /// All variables.
+    fn names(&self) -> Vec<String>;
+
+    /// The shape of a variable, if it is a matrix of real numbers.
+    fn numeric_shape(&mut self, name: &str) -> Option<Shape>;
+
+    /// Reads one of [`Archive::names`].
+    fn load(&mut self, name: &str) -> Result<Array, Fault>;
+}
+
+/// What a matrix is wanted for.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    /// The view of this name.
+    View(&'a str),
+    /// Rows to encode, of this width.
+    Rows(usize),
+    /// The labels for a view of this shape.
+    Labels(Shape),
+}
+
+/// An array and where it came from.
+pub struct Loaded<T> {
+    pub origin: Origin,
+    pub content: T,
+}
+
+impl Loaded<Array> {
+    /// Refuses strings.
+    pub fn into_numbers(self) -> Result<Loaded<Grid>, Error> {
+        match self.content {
+            Array::Numbers(content) => Ok(Loaded { origin: self.origin, content }),
+            Array::Strings(_) => Err(self.origin.error(Fault::NotNumeric("text"))),
+        }
+    }
+}
+
+enum Format {
+    Archive(Box<dyn Archive>),
+    Npy,
+}
+
+/// An open file.
+pub struct MatrixFile {
+    path: PathBuf,
+    format: Format,
+}
+
+impl MatrixFile {
+    /// Tells the format by the first bytes, and by the extension where they say nothing.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let origin = Origin { path: path.into(), variable: None };
+        let format = detect(path).map_err(|fault| origin.error(fault))?;
+        Ok(Self { path: origin.path, format })
+    }
+
+    /// The variables of a `.mat` or `.npz` file.
+    pub fn names(&self) -> Vec<String> {
+        match &self.format {
+            Format::Archive(archive) => archive.names(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Reads `variable`, or else the one matrix that suits `role`.
+    pub fn load(
+        &mut self,
+        variable: Option<&str>,
+        role: Role,
+        _notes: &mut Vec<String>,
+    ) -> Result<Loaded<Array>, Error> {
+        let mut origin = Origin { path: self.path.clone(), variable: variable.map(str::to_owned) };
+        let array = match &mut self.format {
+            Format::Archive(archive) => match variable {
+                Some(variable) => find_name(&archive.names(), variable).map(|(_, name)| name),
+                None => choose(archive.as_mut(), role),
+            }
+            .and_then(|name| archive.load(origin.variable.insert(name))),
+            Format::Npy if variable.is_some() => {
+                Err(Fault::Unusable("a .npy file has no variables; give the file alone".into()))
+            }
+            Format::Npy => File::open(&self.path).map_err(Fault::Io).and_then(numpy::open_npy),
+        };
+        let content = array.map_err(|fault| origin.error(fault))?;
+        Ok(Loaded { origin, content })
+    }
+}
+
+fn detect(path: &Path) -> Result<Format, Fault> {
+    // Opening a pipe would wait for ever, and it could not be read twice.
+    if !path.metadata().map_err(Fault::Io)?.is_file() {
+        return Err(Fault::Unusable("it is not a regular file".into()));
+    }
+    let mut file = File::open(path)?;
+    let mut start = Vec::new();
+    (&file).take(mat::HEADER_BYTES as u64).read_to_end(&mut start)?;
+    file.rewind()?;
+    let unusable = |cause: &str| Err(Fault::Unusable(cause.into()));
+    let is_zip = start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06");
+    if start.is_empty() {
+        Err(Fault::Empty)
+    } else if start.starts_with(numpy::MAGIC) {
+        Ok(Format::Npy)
+    } else if is_zip && (has_extension(path, "xlsx") || has_extension(path, "ods")) {
+        unusable("it is a spreadsheet; save it as CSV")
+    } else if is_zip {
+        Ok(Format::Archive(Box::new(numpy::Npz::open(file)?)))
+    } else if start.starts_with(b"version https://git-lfs") {
+        unusable("it is a Git LFS pointer; fetch the real file with `git lfs pull`")
+    } else if has_extension(path, "mat") || start.starts_with(b"MATLAB ") && start.contains(&0) {
+        mat::open(path, file, &start).map(Format::Archive)
+    } else if has_extension(path, "npy") || has_extension(path, "npz") {
+        unusable("it is not a NumPy file")
+    } else {
+        unusable("it is no MAT or NumPy file")
+    }
+}
+
+/// The position and spelling of `wanted`. Case matters only where it tells two names apart.
+pub fn find_name(names: &[String], wanted: &str) -> Result<(usize, String), Fault> {
+    let exact = names.iter().position(|name| name == wanted);
+    match exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted))) {
+        Some(index) => Ok((index, names[index].clone())),
+        None => Err(Fault::Unusable(format!("not in the file, which holds {}", listing(names)))),
+    }
+}
+
+/// The only variable, or the only one that suits `role`, or the only numeric matrix.
+fn choose(archive: &mut dyn Archive, role: Role) -> Result<String, Fault> {
+    let names = archive.names();
+    let shapes: Vec<_> = names.iter().map(|name| archive.numeric_shape(name)).collect();
+    let stands_for = |name: &str, wanted: &str| {
+        name.eq_ignore_ascii_case(wanted)
+            || names::meaning(name).is_some_and(|(role, _)| role.eq_ignore_ascii_case(wanted))
+    };
+    let suits = |index: usize| match role {
+        Role::View(view) => stands_for(&names[index], view),
+        Role::Labels(_) => stands_for(&names[index], LABELS),
+        Role::Rows(width) => shapes[index].is_some_and(|x| x.columns == width || x.rows == width),
+    };
+    let only = |is_candidate: &dyn Fn(usize) -> bool| {
+        let mut candidates = (0..names.len()).filter(|&index| is_candidate(index));
+        candidates.next().filter(|_| candidates.next().is_none())
+    };
+    let chosen = only(&|_| true)
+        .or_else(|| only(&suits))
+        .or_else(|| only(&|index| shapes[index].is_some_and(|shape| shape.len() > 1)));
+    chosen.map(|index| names[index].clone()).ok_or_else(|| match names.len() {
+        0 => Fault::Unusable("it holds no variables".into()),
+        _ => Fault::Unusable(format!("it holds {}; choose one with FILE:VAR", listing(&names))),
+    })
+}

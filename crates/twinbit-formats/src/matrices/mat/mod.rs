@@ -1,0 +1,21 @@
+//! MATLAB's `.mat` files, which are three unrelated formats.
+
+mod v5;
+
+use std::fs::File;
+use std::path::Path;
+
+use super::fault::Fault;
+use super::file::Archive;
+
+/// The length of the header that versions 5 and 7.3 share.
+pub const HEADER_BYTES: usize = 128;
+
+/// Opens a file that begins with `start`.
+pub fn open(_path: &Path, file: File, start: &[u8]) -> Result<Box<dyn Archive>, Fault> {
+    Ok(match start.get(HEADER_BYTES - 4..HEADER_BYTES) {
+        Some(b"\x00\x01IM") => Box::new(v5::Mat::open(file, false)?),
+        Some(b"\x01\x00MI") => Box::new(v5::Mat::open(file, true)?),
+        _ => return Err(Fault::Unusable("it is not a MAT file; save it with -v7 or -v7.3".into())),
+    })
+}

@@ -1,0 +1,24 @@
+//! Feature and label matrices from MATLAB, NumPy, CSV and Parquet files.
+//!
+//! A reader for each format yields a `Grid` of numbers as the file has it. Which way its items
+//! run is decided later, when the views and labels are seen together.
+
+mod dataset;
+mod element;
+mod fault;
+mod file;
+mod grid;
+mod labels;
+mod mat;
+mod names;
+mod numpy;
+mod orientation;
+mod pairing;
+mod reference;
+mod sparse;
+mod streamed;
+
+pub use dataset::{assemble_dataset, open_dataset, open_rows};
+pub use file::is_matrix_archive;
+pub use numpy::npy_bytes;
+pub use reference::MatrixRef;
