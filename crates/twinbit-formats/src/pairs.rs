@@ -37,8 +37,7 @@ const TEXT_NAMES: &[&str] = &[
     "keyword",
     "alttext",
 ];
-pub(crate) const LABEL_NAMES: &[&str] =
-    &["label", "class", "classes", "classname", "category", "categories"];
+const LABEL_NAMES: &[&str] = &["label", "class", "classes", "classname", "category", "categories"];
 
 /// One row of a pairs table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,6 +100,12 @@ impl Columns {
 /// A label as it is stored and compared.
 pub fn normalize_label(label: &str) -> String {
     label.trim().to_lowercase()
+}
+
+/// Whether a column of this name holds labels.
+pub(crate) fn is_label_name(name: &str) -> bool {
+    let name = normalize_label(name);
+    LABEL_NAMES.iter().any(|known| known.trim_end_matches('s') == name.trim_end_matches('s'))
 }
 
 /// Reads `a, b`, `a; b`, `a|b` and `["a", "b"]`.

@@ -7,8 +7,11 @@ use std::path::{Path, PathBuf};
 use super::fault::{Fault, Origin, listing};
 use super::grid::{Array, Grid, Shape};
 use super::names::{self, LABELS};
+use super::parquet::{self, Parquet};
+use super::table::Table;
 use super::{mat, numpy};
-use crate::Error;
+use crate::pairs::MAX_TABLE_BYTES;
+use crate::{Error, text};
 
 /// Whether `path` names a `.mat` or `.npz` file, which can hold a whole data set.
 pub fn is_matrix_archive(path: &Path) -> bool {
@@ -61,6 +64,8 @@ impl Loaded<Array> {
 enum Format {
     Archive(Box<dyn Archive>),
     Npy,
+    Parquet(Parquet),
+    Table(Table),
 }
 
 /// An open file.
@@ -90,9 +95,10 @@ impl MatrixFile {
         &mut self,
         variable: Option<&str>,
         role: Role,
-        _notes: &mut Vec<String>,
+        notes: &mut Vec<String>,
     ) -> Result<Loaded<Array>, Error> {
         let mut origin = Origin { path: self.path.clone(), variable: variable.map(str::to_owned) };
+        let mut remarks = Vec::new();
         let array = match &mut self.format {
             Format::Archive(archive) => match variable {
                 Some(variable) => find_name(&archive.names(), variable).map(|(_, name)| name),
@@ -103,8 +109,11 @@ impl MatrixFile {
                 Err(Fault::Unusable("a .npy file has no variables; give the file alone".into()))
             }
             Format::Npy => File::open(&self.path).map_err(Fault::Io).and_then(numpy::open_npy),
+            Format::Parquet(file) => file.load(variable, role, &mut remarks),
+            Format::Table(table) => table.load(variable, role, &mut remarks),
         };
         let content = array.map_err(|fault| origin.error(fault))?;
+        notes.extend(remarks.iter().map(|remark| format!("{origin}: {remark}")));
         Ok(Loaded { origin, content })
     }
 }
@@ -124,6 +133,8 @@ fn detect(path: &Path) -> Result<Format, Fault> {
         Err(Fault::Empty)
     } else if start.starts_with(numpy::MAGIC) {
         Ok(Format::Npy)
+    } else if start.starts_with(parquet::MAGIC) {
+        Parquet::open(file).map(Format::Parquet)
     } else if is_zip && (has_extension(path, "xlsx") || has_extension(path, "ods")) {
         unusable("it is a spreadsheet; save it as CSV")
     } else if is_zip {
@@ -134,8 +145,14 @@ fn detect(path: &Path) -> Result<Format, Fault> {
         mat::open(path, file, &start).map(Format::Archive)
     } else if has_extension(path, "npy") || has_extension(path, "npz") {
         unusable("it is not a NumPy file")
+    } else if has_extension(path, "parquet") {
+        unusable("it is not a Parquet file")
+    } else if start.starts_with(b"\x89HDF") {
+        unusable("it is plain HDF5; save its matrices as .npy or .mat")
     } else {
-        unusable("it is no MAT or NumPy file")
+        let text =
+            text::read(path, MAX_TABLE_BYTES).map_err(|error| Fault::Unusable(error.reason))?;
+        Ok(Format::Table(Table::new(text)))
     }
 }
 

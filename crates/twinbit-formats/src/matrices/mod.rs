@@ -14,9 +14,11 @@ mod names;
 mod numpy;
 mod orientation;
 mod pairing;
+mod parquet;
 mod reference;
 mod sparse;
 mod streamed;
+mod table;
 
 pub use dataset::{assemble_dataset, open_dataset, open_rows};
 pub use file::is_matrix_archive;

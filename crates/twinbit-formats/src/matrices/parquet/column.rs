@@ -1,0 +1,133 @@
+//! One column of a Parquet file, plain or with a list in each row.
+
+use half::f16;
+use parquet::basic::{ConvertedType, LogicalType, Type};
+use parquet::column::reader::get_typed_column_reader;
+use parquet::data_type::{
+    BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArray, FixedLenByteArrayType,
+    FloatType, Int32Type, Int64Type,
+};
+use parquet::file::reader::FileReader;
+use parquet::schema::types::ColumnDescPtr;
+
+use crate::matrices::element::MAX_VALUES;
+use crate::matrices::fault::Fault;
+
+/// So many rows are decoded at a time.
+const BATCH_ROWS: usize = 1024;
+
+/// The values of a column without its nulls.
+pub struct Cells<T> {
+    pub values: Vec<T>,
+    /// Where each row starts in `values`, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl<T> Cells<T> {
+    /// The values of each row.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[T]> {
+        self.bounds.windows(2).map(|span| &self.values[span[0]..span[1]])
+    }
+}
+
+/// A column of an open file.
+pub struct Column<'a> {
+    pub file: &'a dyn FileReader,
+    pub index: usize,
+    pub description: ColumnDescPtr,
+}
+
+impl Column<'_> {
+    /// The name that a data frame shows. For a list, the file adds inner names.
+    pub fn name(&self) -> String {
+        self.description.path().parts().first().cloned().unwrap_or_default()
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.description.max_rep_level() > 0
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.description.physical_type() == Type::BYTE_ARRAY
+    }
+
+    /// Dates, times and decimals are stored as integers too, but are no features.
+    pub fn is_numeric(&self) -> bool {
+        match self.description.logical_type_ref() {
+            Some(logical) => matches!(logical, LogicalType::Integer { .. } | LogicalType::Float16),
+            None => {
+                use Type::{BOOLEAN, DOUBLE, FLOAT, INT32, INT64};
+                matches!(self.description.physical_type(), BOOLEAN | INT32 | INT64 | FLOAT | DOUBLE)
+            }
+        }
+    }
+
+    pub fn strings(&self) -> Result<Cells<String>, Fault> {
+        self.read::<ByteArrayType, _>(|bytes| String::from_utf8_lossy(bytes.data()).into_owned())
+    }
+
+    pub fn numbers(&self) -> Result<Cells<f32>, Fault> {
+        let converted = self.description.converted_type();
+        let half = |bytes: &FixedLenByteArray| {
+            bytes.data().try_into().map_or(f32::NAN, |bytes| f16::from_le_bytes(bytes).to_f32())
+        };
+        match self.description.physical_type() {
+            _ if self.is_text() => Err(Fault::NotNumeric("text")),
+            _ if !self.is_numeric() => Err(Fault::NotNumeric("a column of dates or decimals")),
+            Type::BOOLEAN => self.read::<BoolType, _>(|&value| f32::from(value)),
+            Type::INT32 if converted == ConvertedType::UINT_32 => {
+                self.read::<Int32Type, _>(|&value| value as u32 as f32)
+            }
+            Type::INT64 if converted == ConvertedType::UINT_64 => {
+                self.read::<Int64Type, _>(|&value| value as u64 as f32)
+            }
+            Type::INT32 => self.read::<Int32Type, _>(|&value| value as f32),
+            Type::INT64 => self.read::<Int64Type, _>(|&value| value as f32),
+            Type::FLOAT => self.read::<FloatType, _>(|&value| value),
+            Type::DOUBLE => self.read::<DoubleType, _>(|&value| value as f32),
+            _ => self.read::<FixedLenByteArrayType, _>(half),
+        }
+    }
+
+    fn read<Stored: DataType, T>(
+        &self,
+        convert: impl Fn(&Stored::T) -> T,
+    ) -> Result<Cells<T>, Fault> {
+        if self.description.max_rep_level() > 1 {
+            return Err(Fault::Dimensions(self.description.max_rep_level() as usize + 1));
+        }
+        let present = self.description.max_def_level();
+        let (mut values, mut bounds) = (Vec::new(), Vec::new());
+        for group in 0..self.file.num_row_groups() {
+            let reader = self.file.get_row_group(group)?.get_column_reader(self.index)?;
+            let mut reader = get_typed_column_reader::<Stored>(reader);
+            loop {
+                let (mut definitions, mut repetitions, mut batch) = (vec![], vec![], vec![]);
+                let (.., slots) = reader.read_records(
+                    BATCH_ROWS,
+                    Some(&mut definitions),
+                    Some(&mut repetitions),
+                    &mut batch,
+                )?;
+                if slots == 0 {
+                    break;
+                }
+                if values.len() + bounds.len() > MAX_VALUES || values.try_reserve(slots).is_err() {
+                    return Err(Fault::TooLarge);
+                }
+                // Plain columns have no repetition levels, and required ones no definition levels.
+                let mut batch = batch.iter().map(&convert);
+                for slot in 0..slots {
+                    if repetitions.get(slot).is_none_or(|&level| level == 0) {
+                        bounds.push(values.len());
+                    }
+                    if definitions.get(slot).is_none_or(|&level| level == present) {
+                        values.extend(batch.next());
+                    }
+                }
+            }
+        }
+        bounds.push(values.len());
+        Ok(Cells { values, bounds })
+    }
+}

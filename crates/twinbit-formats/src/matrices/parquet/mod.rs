@@ -1,0 +1,152 @@
+//! Parquet files: a column for each feature, or one column with a list in each row.
+
+mod column;
+
+use std::fs::File;
+
+use column::{Cells, Column};
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use super::fault::{Fault, contain, listing};
+use super::file::{Role, find_name};
+use super::grid::{Array, Grid, Order, Shape};
+use crate::pairs::is_label_name;
+
+/// How a Parquet file starts.
+pub const MAGIC: &[u8] = b"PAR1";
+
+impl From<ParquetError> for Fault {
+    fn from(error: ParquetError) -> Self {
+        match error.to_string() {
+            cause
+                if cause.contains("Disabled feature") || matches!(error, ParquetError::NYI(_)) =>
+            {
+                Self::Unusable(format!("{cause}; save it with snappy, zstd or gzip compression"))
+            }
+            cause => Self::Damaged(cause),
+        }
+    }
+}
+
+/// An open file.
+pub struct Parquet(SerializedFileReader<File>);
+
+impl Parquet {
+    /// Reads the file's footer.
+    pub fn open(file: File) -> Result<Self, Fault> {
+        contain(|| Ok(Self(SerializedFileReader::new(file)?)))
+    }
+
+    /// The column `name`, or else the columns that suit `role`.
+    pub fn load(
+        &self,
+        name: Option<&str>,
+        role: Role,
+        notes: &mut Vec<String>,
+    ) -> Result<Array, Fault> {
+        let schema = self.0.metadata().file_metadata().schema_descr();
+        let columns: Vec<Column> = (0..schema.num_columns())
+            .map(|index| Column { file: &self.0, index, description: schema.column(index) })
+            .filter(|column| !column.name().starts_with("__index_level_"))
+            .collect();
+        let chosen = match name {
+            Some(name) => {
+                let (_, name) = find_name(&names(&columns), name)?;
+                columns.iter().filter(|column| column.name() == name).collect()
+            }
+            None => choose(&columns, role)?,
+        };
+        if name.is_none() && chosen.len() < columns.len() {
+            notes.push(format!("only these columns are read: {}", listing(names(chosen.clone()))));
+        }
+        contain(|| match (chosen.as_slice(), role) {
+            ([column], Role::Labels(_)) => labels(column),
+            ([column], _) => by_rows(column.numbers()?).map(Array::Numbers),
+            _ => by_columns(&chosen).map(Array::Numbers),
+        })
+    }
+}
+
+fn names<'a>(columns: impl IntoIterator<Item = &'a Column<'a>>) -> Vec<String> {
+    columns.into_iter().map(Column::name).collect()
+}
+
+fn choose<'a>(columns: &'a [Column<'a>], role: Role) -> Result<Vec<&'a Column<'a>>, Fault> {
+    let is_label = |column: &Column| is_label_name(&column.name());
+    let those = |test: &dyn Fn(&Column) -> bool| columns.iter().filter(|x| test(x)).collect();
+    // Class numbers among the features would leak the answer, and ids would drown them.
+    let is_feature = |column: &Column| {
+        let is_id = ["id", "index"].contains(&column.name().to_lowercase().as_str());
+        column.is_numeric() && !is_label(column) && !is_id
+    };
+    let named: Vec<&Column> = those(&|column| match role {
+        Role::View(view) => column.is_numeric() && column.name().eq_ignore_ascii_case(view),
+        Role::Labels(_) => is_label(column),
+        Role::Rows(_) => false,
+    });
+    let lists: Vec<&Column> = those(&|column| is_feature(column) && column.is_list());
+    let features: Vec<&Column> = those(&is_feature);
+    let texts: Vec<&Column> = those(&|column| column.is_text() && matches!(role, Role::Labels(_)));
+    if columns.len() == 1 {
+        Ok(those(&|_| true))
+    } else if named.len() == 1 {
+        Ok(named)
+    } else if texts.len() == 1 && features.is_empty() {
+        Ok(texts)
+    } else if lists.len() == 1 {
+        Ok(lists)
+    } else if lists.is_empty() && !features.is_empty() {
+        Ok(features)
+    } else {
+        let names = listing(names(columns));
+        Err(Fault::Unusable(format!("it holds {names}; choose a column with FILE:VAR")))
+    }
+}
+
+/// A matrix from one column, whose rows must be equally long.
+fn by_rows(cells: Cells<f32>) -> Result<Grid, Fault> {
+    let width = cells.rows().map(<[f32]>::len).find(|&length| length > 0).unwrap_or(0);
+    if let Some((row, values)) = (1..).zip(cells.rows()).find(|(_, values)| values.len() != width) {
+        let cause = format!("row {row} has {} values that are not null, not {width}", values.len());
+        return Err(Fault::Unusable(cause));
+    }
+    let shape = Shape::new(&[cells.rows().len(), width])?;
+    Grid::dense(shape, cells.values, Order::RowMajor)
+}
+
+/// A matrix from a plain column for each feature.
+fn by_columns(columns: &[&Column]) -> Result<Grid, Fault> {
+    let (mut values, mut rows) = (Vec::new(), 0);
+    for column in columns {
+        let cells = column.numbers()?;
+        if let Some(row) = cells.rows().position(|values| values.len() != 1) {
+            let cause = format!("row {} of column `{}` has no number", row + 1, column.name());
+            return Err(Fault::Unusable(cause));
+        }
+        rows = cells.values.len();
+        values.try_reserve(rows).map_err(|_| Fault::TooLarge)?;
+        values.extend(cells.values);
+    }
+    Grid::dense(Shape::new(&[rows, columns.len()])?, values, Order::ColumnMajor)
+}
+
+/// Names, class numbers, lists of either, or the rows of a 0/1 matrix. A null is no label.
+fn labels(column: &Column) -> Result<Array, Fault> {
+    fn lists<T: ToString>(cells: &Cells<T>) -> Array {
+        let list = |row: &[T]| row.iter().map(T::to_string).collect::<Vec<_>>().join(",");
+        Array::Strings(cells.rows().map(list).collect())
+    }
+    if column.is_text() {
+        return column.strings().map(|cells| lists(&cells));
+    }
+    let cells = column.numbers()?;
+    let width = cells.rows().next().map_or(0, <[f32]>::len);
+    let is_even = cells.rows().all(|row| row.len() == width);
+    let is_whole = cells.values.iter().all(|value| value.fract() == 0.0);
+    let is_indicators = cells.values.iter().all(|value| value.abs() <= 1.0);
+    if !is_whole || is_even && (width == 1 || is_indicators) {
+        return by_rows(cells).map(Array::Numbers);
+    }
+    Ok(lists(&cells))
+}
