@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use hdf5_pure::{AttrValue, DType, Dataset, File, Group};
+use hdf5_pure::{AttrValue, DType, Dataset, File, FormatError, Group};
 
 use crate::matrices::element::{MAX_VALUES, to_feature, to_index};
 use crate::matrices::fault::{Fault, contain};
@@ -20,7 +20,12 @@ type Attributes = HashMap<String, AttrValue>;
 
 impl From<hdf5_pure::Error> for Fault {
     fn from(error: hdf5_pure::Error) -> Self {
-        Self::damaged(error)
+        match error {
+            hdf5_pure::Error::Format(FormatError::InvalidLayoutVersion(1 | 2)) => Self::Unusable(
+                "it has the HDF5 layout of early MATLAB releases; load it and save it again".into(),
+            ),
+            _ => Self::damaged(error),
+        }
     }
 }
 

@@ -83,7 +83,8 @@ impl Body {
             let is_title = cells.len() < last.cells.len() && !is_number(&cells[0]);
             let is_header =
                 names_index(&cells[0]) && (cells[1..] == ["0"] || counts_from_zero(&cells[1..]));
-            let is_sentence = table.separator.is_none() && !is_number(&cells[0]);
+            let could_be_data = cells.len() == last.cells.len() && cells[1..].iter().all(is_number);
+            let is_sentence = table.separator.is_none() && !is_number(&cells[0]) && !could_be_data;
             !is_title && !is_header && !is_sentence && cells.iter().any(is_number)
         };
         let mut first_row = sample.iter().position(is_data).ok_or_else(|| {
