@@ -6,8 +6,10 @@ mod labels;
 mod matrix;
 pub mod pipeline;
 mod progress;
+pub mod ranking;
 pub mod sealed;
 mod source;
+pub mod split;
 pub mod vector;
 
 pub use dataset::{Dataset, NamedView};

@@ -7,6 +7,10 @@ use twinbit_core::sealed::SealError;
 pub enum Error {
     #[error("{0}")]
     Training(String),
+    #[error("{0}")]
+    Setting(String),
+    #[error(transparent)]
+    Read(#[from] std::io::Error),
     #[error("there is no view {view}: the model has {views}, numbered from 0")]
     NoSuchView { view: usize, views: usize },
     #[error("view {view} takes rows of {expected} values, but these have {found}")]

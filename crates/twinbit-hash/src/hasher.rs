@@ -6,7 +6,7 @@ use twinbit_index::Codes;
 use crate::Error;
 
 /// A fitted model that maps each view's rows to binary codes.
-pub trait Hasher: Send + Sync {
+pub trait Hasher: std::any::Any + Send + Sync {
     /// The method's name.
     fn method(&self) -> &'static str;
 
@@ -26,6 +26,15 @@ pub trait Hasher: Send + Sync {
     /// Maps `rows` of `view` into the space in which a shortlist from `target` is ordered by the
     /// cosine. Queries and candidates both go through it.
     fn refine(&self, view: usize, target: usize, rows: Rows) -> Result<Matrix, Error>;
+
+    /// For a model that knows only its labels: how strongly each row points to one of them, from
+    /// about 0 for none to about 1.
+    fn familiarity(&self, _view: usize, _rows: Rows) -> Result<Option<Vec<f32>>, Error> {
+        Ok(None)
+    }
+
+    /// Frees whatever only further training needs. Codes and probes stay the same.
+    fn drop_training_state(&mut self) {}
 
     /// The model's own part of a [model file](crate::model).
     fn parameters(&self) -> Vec<u8>;

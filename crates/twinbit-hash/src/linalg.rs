@@ -1,8 +1,9 @@
 //! The bridge to `faer`, and the few matrix routines that several methods share.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::Llt;
 use faer::traits::RealField;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 use twinbit_core::{Matrix, Rows};
 
 use crate::Error;
@@ -66,7 +67,10 @@ pub fn product<T: RealField + Copy>(left: MatRef<T>, right: MatRef<T>) -> Mat<T>
     product
 }
 
-/// The dot product of each of `rows` with each of `directions`.
+/// The dot product of each of `rows` with each of `directions`, on all threads.
+///
+/// # Panics
+/// If their widths differ.
 pub fn project(rows: Rows, directions: Rows) -> Matrix {
     let mut projected = Matrix::zeros(rows.len(), directions.len());
     add_product(view_mut(&mut projected), 1.0, view(rows), view(directions).transpose());
@@ -111,4 +115,57 @@ pub fn sample(total: usize, count: usize, rng: &mut fastrand::Rng) -> Vec<usize>
     let mut chosen = rng.choose_multiple(0..total, count.min(total));
     chosen.sort_unstable();
     chosen
+}
+
+pub fn widen(matrix: MatRef<f32>) -> Mat<f64> {
+    faer::zip!(matrix).map(|faer::unzip!(value)| f64::from(*value))
+}
+
+pub fn narrow(matrix: MatRef<f64>) -> Matrix {
+    Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)] as f32)
+}
+
+pub fn plus_identity(matrix: MatRef<f64>, factor: f64) -> Mat<f64> {
+    let mut sum = matrix.to_owned();
+    sum.diagonal_mut().column_vector_mut().iter_mut().for_each(|value| *value += factor);
+    sum
+}
+
+/// The lower triangle of Xᵀ X, on one thread.
+pub fn lower_gram(rows: Rows) -> Mat<f32> {
+    use faer::linalg::matmul::triangular::{self, BlockStructure::*};
+    let (mut gram, x) = (Mat::zeros(rows.width(), rows.width()), view(rows));
+    triangular::matmul(
+        &mut gram,
+        TriangularLower,
+        Accum::Replace,
+        x.transpose(),
+        Rectangular,
+        x,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+    gram
+}
+
+/// Factors `scatter` + `ridge` I, from the lower triangle. Rounding can leave a sum of squares
+/// slightly indefinite, so a ridge that is too small to hide that is raised until it does.
+pub fn ridge_factor(scatter: MatRef<f64>, ridge: f64) -> Result<Llt<f64>, Error> {
+    let scale = scatter.diagonal().column_vector().norm_max().max(f64::MIN_POSITIVE);
+    let floors = [1e-13, 1e-9, 1e-6, 1e-4, 1e-2].map(|floor| floor * scale);
+    let ridges = [ridge.max(floors[0])]
+        .into_iter()
+        .chain(floors[1..].iter().copied().filter(|&floor| floor > ridge));
+    ridges
+        .filter_map(|ridge| plus_identity(scatter, ridge).llt(Side::Lower).ok())
+        .next()
+        .ok_or(Error::Decomposition)
+}
+
+/// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
+pub fn eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
+    let eigen = matrix.self_adjoint_eigen(Side::Lower).map_err(|_| Error::Decomposition)?;
+    let values = eigen.S().column_vector().iter().rev().copied().collect();
+    Ok((values, eigen.U().reverse_cols().to_owned()))
 }

@@ -82,9 +82,13 @@ fn bad_input_is_named() {
 fn a_stored_model_gives_the_same_codes_and_damage_is_noticed() {
     let rows = cloud(1, 200, falling);
     let model = fit(20, &[rows.rows()]);
-    let mut bytes = model::to_bytes(&model);
-    assert_eq!(bytes, model::to_bytes(&fit(20, &[rows.rows()])), "fitting is repeatable");
-    let read = model::from_bytes(&bytes).unwrap();
+    let mut bytes = model::to_bytes(&model, &["image"]);
+    assert_eq!(
+        bytes,
+        model::to_bytes(&fit(20, &[rows.rows()]), &["image"]),
+        "fitting is repeatable"
+    );
+    let read = model::from_bytes(&bytes).unwrap().model;
     assert_eq!(read.encode(0, rows.rows()).unwrap(), model.encode(0, rows.rows()).unwrap());
     bytes[500] ^= 1;
     assert!(matches!(model::from_bytes(&bytes), Err(Error::Stored(_))));

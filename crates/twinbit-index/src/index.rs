@@ -149,7 +149,7 @@ impl Index {
             return Err(Error::NotFinite(row));
         }
         let query = |row| WeightedQuery::new(weights.row(row));
-        let hit = |id, rank| Scored { id, score: WeightedQuery::score_of(rank) };
+        let hit = |id, rank| Scored { id, score: twinbit_core::ranking::score_of(rank) };
         Ok(self.scan(weights.len(), query, search, hit))
     }
 

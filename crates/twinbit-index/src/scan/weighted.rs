@@ -7,6 +7,8 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
+use twinbit_core::ranking::{rank_of, score_of};
+
 use super::Query;
 
 /// The two halves of a byte must add up within a byte.
@@ -49,11 +51,6 @@ impl WeightedQuery {
         let costs = scores.iter().map(|tables| tables.map(to_costs)).collect();
         Self { costs, scores, perfect, step }
     }
-
-    /// Undoes [`rank_of`].
-    pub fn score_of(rank: u32) -> f32 {
-        f32::from_bits(flip_order(rank))
-    }
 }
 
 /// The score of each state of a half byte. Weights missing from a short code count as zero.
@@ -64,17 +61,6 @@ fn nibble_scores(weights: &[f32]) -> [f64; 16] {
         };
         weights.iter().enumerate().map(signed).sum()
     })
-}
-
-/// An integer that falls as the score rises.
-fn rank_of(score: f32) -> u32 {
-    // Adding zero turns −0 into +0, so that the two tie.
-    flip_order((score + 0.0).to_bits())
-}
-
-/// Negative floats already order downwards by their bits; this reverses the positive ones.
-fn flip_order(bits: u32) -> u32 {
-    if bits >> 31 == 0 { bits ^ (u32::MAX >> 1) } else { bits }
 }
 
 impl Query for WeightedQuery {
@@ -102,7 +88,7 @@ impl Query for WeightedQuery {
     }
 
     fn cost_limit(&self, rank: u32) -> Option<u16> {
-        let loss = self.perfect - f64::from(Self::score_of(rank));
+        let loss = self.perfect - f64::from(score_of(rank));
         (loss > 0.0).then(|| (loss / self.step + ROUNDING_MARGIN) as u16)
     }
 }
