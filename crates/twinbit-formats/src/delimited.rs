@@ -35,7 +35,16 @@ pub fn first_stray_quote(text: &str, separator: u8) -> Option<usize> {
     let is_boundary = |byte: &u8| [separator, b'\r', b'\n'].contains(byte);
     let mut quotes = text.match_indices('"').map(|(offset, _)| offset);
     while let Some(open) = quotes.next() {
-        if !bytes[..open].last().is_none_or(is_boundary) {
+        let before = text[..open].trim_end_matches(' ').as_bytes();
+        if !before.last().is_none_or(is_boundary) {
+            continue;
+        }
+        // After a space, the reader takes a quote as text, and would split what it encloses.
+        let enclosed = || text[open + 1..].split(['"', '\n']).next().unwrap_or("");
+        if before.len() < open {
+            if enclosed().as_bytes().contains(&separator) {
+                return Some(open);
+            }
             continue;
         }
         loop {

@@ -39,6 +39,8 @@ const TEXT_NAMES: &[&str] = &[
 ];
 const LABEL_NAMES: &[&str] = &["label", "class", "classes", "classname", "category", "categories"];
 
+const NUMBER_WORDS: &[&str] = &["id", "index", "number", "count", "length", "score"];
+
 /// One row of a pairs table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pair {
@@ -48,6 +50,15 @@ pub struct Pair {
     pub texts: Vec<String>,
     /// Its labels, in lower case.
     pub labels: Vec<String>,
+}
+
+fn simplify(name: &str) -> String {
+    let letters: String = name.chars().filter(|c| c.is_alphabetic()).collect();
+    letters.to_lowercase().trim_end_matches('s').to_owned()
+}
+
+fn is_among(simplified: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.trim_end_matches('s') == simplified)
 }
 
 #[derive(Default)]
@@ -60,20 +71,27 @@ struct Columns {
 
 impl Columns {
     fn from_header(cells: &[String]) -> Self {
-        let simplify = |cell: &String| {
-            let letters: String = cell.chars().filter(|c| c.is_alphabetic()).collect();
-            letters.to_lowercase().trim_end_matches('s').to_owned()
-        };
-        let names: Vec<String> = cells.iter().map(simplify).collect();
+        let names: Vec<String> = cells.iter().map(|cell| simplify(cell)).collect();
         let named = |known: &[&str]| {
-            let is_known =
-                |name: &str| known.iter().any(|known| known.trim_end_matches('s') == name);
-            (0..names.len()).filter(|&column| is_known(&names[column])).collect::<Vec<_>>()
+            (0..cells.len()).filter(|&column| is_among(&names[column], known)).collect::<Vec<_>>()
+        };
+        // Failing an exact name, `caption_en` will do, but `caption_id` will not.
+        let named_or_qualified = |known: &[&str]| {
+            let qualifies = |&column: &usize| {
+                let words: Vec<String> =
+                    cells[column].split(['_', '-', ' ', '.']).map(simplify).collect();
+                words.len() == 2
+                    && words.iter().any(|word| is_among(word, known))
+                    && !is_among(&words[1], NUMBER_WORDS)
+            };
+            Some(named(known))
+                .filter(|exact| !exact.is_empty())
+                .unwrap_or_else(|| (0..cells.len()).filter(qualifies).collect())
         };
         Self {
             image: IMAGE_NAMES.iter().find_map(|&name| named(&[name]).first().copied()),
-            texts: named(TEXT_NAMES),
-            labels: named(LABEL_NAMES),
+            texts: named_or_qualified(TEXT_NAMES),
+            labels: named_or_qualified(LABEL_NAMES),
             count: cells.len(),
         }
     }
@@ -104,8 +122,7 @@ pub fn normalize_label(label: &str) -> String {
 
 /// Whether a column of this name holds labels.
 pub(crate) fn is_label_name(name: &str) -> bool {
-    let name = normalize_label(name);
-    LABEL_NAMES.iter().any(|known| known.trim_end_matches('s') == name.trim_end_matches('s'))
+    is_among(normalize_label(name).trim_end_matches('s'), LABEL_NAMES)
 }
 
 /// Reads `a, b`, `a; b`, `a|b` and `["a", "b"]`.
@@ -122,7 +139,7 @@ pub fn read(path: &Path) -> Result<Vec<Pair>, Error> {
 }
 
 fn parse(text: &str) -> Result<Vec<Pair>, String> {
-    let (separator, header, columns) = find_header(text).ok_or(
+    let (separator, header, mut columns) = find_header(text).ok_or(
         "no header row names its columns; add one with `image`, `text` and `label`, \
          of which `label` and one other may be left out",
     )?;
@@ -132,13 +149,20 @@ fn parse(text: &str) -> Result<Vec<Pair>, String> {
     // Tab-separated files are often written with no quoting at all, and then quotes are just text.
     if let Some(offset) = stray_quote.filter(|_| separator != b'\t') {
         return Err(format!(
-            "line {}: a cell starts with a quote but does not end with one; \
+            "line {}: a cell starts with a quote but does not end with one, or has a space before it; \
              put quotes around the whole cell and double those inside it",
             line(offset)
         ));
     }
     let mut rows = delimited::rows(body, separator, stray_quote.is_none());
     let header = rows.next().map(|row| row.cells).unwrap_or_default();
+    let mut rows = rows.peekable();
+    // Whatever a column of file names is called, it holds the images.
+    columns.image = columns.image.or_else(|| {
+        let cells = &rows.peek()?.cells;
+        (0..cells.len())
+            .find(|column| has_extension(&cells[*column]) && !columns.texts.contains(column))
+    });
     let to_pair = |Row { offset, cells }| match cells.len() {
         count if count <= columns.count => Ok(columns.pair(&cells)),
         count => Err(format!(

@@ -29,6 +29,7 @@ fn the_usual_variants_read_as_the_clean_file() {
         CLEAN.to_owned(),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\r"),
+        CLEAN.replace("image,text,label", "image_id,caption_en,Label name"),
         CLEAN.replace('\n', ",,\n\n,,\n"),
         format!("Photos\nexported on Monday, by hand\n\n{CLEAN}"),
         format!("{CLEAN}image,text,label\n"),
@@ -61,6 +62,7 @@ fn ambiguous_tables_name_the_cause() {
     let cases = [
         ("a.jpg,photo\nb.jpg,drawing\n", "no header row"),
         ("", "no header row"),
+        ("image, text, label\na.jpg, \"x, y\"", "space before"),
         ("Title\r\n\r\nimage,text\r\n\r\na.jpg,a dog, running\r\n", "line 5 has 3 cells"),
         ("image,text\na.jpg,\"a dog\nb.jpg,a cat\n", "line 2: a cell starts with a quote"),
         ("PK\x03\x04\0\0", "not text"),
