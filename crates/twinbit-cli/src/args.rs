@@ -23,6 +23,14 @@ pub enum Command {
     Index(commands::index::Args),
     /// Find images or texts, by a description or by an image
     Search(commands::search::Args),
+    /// Learn codes from labels or pairs
+    Train(commands::train::Args),
+    /// Turn rows of features into codes with a saved model
+    Encode(commands::encode::Args),
+    /// Measure how well methods retrieve
+    Eval(commands::eval::Args),
+    /// Delete a trained code set from a collection
+    Drop(commands::drop::Args),
     /// Show what a collection holds
     Info(commands::info::Args),
 }
@@ -39,6 +47,21 @@ pub struct Global {
     /// Keep the collection in this folder instead of DIR/.twinbit
     #[arg(long, global = true, value_name = "PATH")]
     pub store: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct EmbedderArgs {
+    /// What turns images and texts into vectors
+    #[arg(long, value_enum, default_value = "siglip")]
+    embedder: EmbedderKind,
+    /// A SigLIP model on huggingface.co, or a folder with one [default: google/siglip2-base-patch16-224]
+    #[arg(long, value_name = "NAME|FOLDER")]
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EmbedderKind {
+    Siglip,
 }
 
 impl Global {

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod learning;
 mod output;
 mod progress;
 mod thumbnails;
@@ -18,10 +19,18 @@ use crate::args::{Args, Command};
 enum Failure {
     #[error(transparent)]
     Twinbit(#[from] twinbit::Error),
+    #[error("{0}")]
+    Usage(String),
     #[error("cannot write the results: {0}")]
     Output(#[from] std::io::Error),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Failure {
+    fn usage(cause: impl ToString) -> Self {
+        Self::Usage(cause.to_string())
+    }
 }
 
 fn main() -> ExitCode {
@@ -30,19 +39,20 @@ fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let message = match std::panic::catch_unwind(|| run(&args)) {
+    let (status, message) = match std::panic::catch_unwind(|| run(&args)) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Ok(Err(Failure::Output(error))) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Ok(Err(failure)) => failure.to_string(),
+        Ok(Err(Failure::Usage(cause))) => (2, cause),
+        Ok(Err(failure)) => (1, failure.to_string()),
         Err(_) => {
-            "twinbit hit a bug; please report it with the output under RUST_BACKTRACE=1".into()
+            (1, "twinbit hit a bug; please report it with the output under RUST_BACKTRACE=1".into())
         }
     };
     output::tell(format_args!("error: {message}"));
-    ExitCode::FAILURE
+    ExitCode::from(status)
 }
 
 fn run(Args { command, global }: &Args) -> Result<(), Failure> {
@@ -52,6 +62,10 @@ fn run(Args { command, global }: &Args) -> Result<(), Failure> {
     match command {
         Command::Index(args) => commands::index::run(args, global),
         Command::Search(args) => commands::search::run(args, global),
+        Command::Train(args) => commands::train::run(args, global),
+        Command::Encode(args) => commands::encode::run(args, global),
+        Command::Eval(args) => commands::eval::run(args, global),
+        Command::Drop(args) => commands::drop::run(args, global),
         Command::Info(args) => commands::info::run(args, global),
     }
 }

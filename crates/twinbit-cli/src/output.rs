@@ -40,6 +40,11 @@ pub fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
 }
 
+/// Prints a remark to stderr.
+pub fn note(message: impl Display) {
+    tell(format_args!("note: {message}"));
+}
+
 pub fn print_json(object: impl Into<Value>) -> io::Result<()> {
     writeln!(io::stdout(), "{}", object.into())
 }

@@ -14,6 +14,8 @@ pub enum Error {
     Download { url: String, reason: String },
     #[error("there is no cache folder for models; set TWINBIT_CACHE to one")]
     NoCache,
+    #[error("cannot keep the model in {}: {reason}. Set TWINBIT_CACHE to another folder", path.display())]
+    Cache { path: PathBuf, reason: String },
     #[error("cannot use the model file {}: {reason}", path.display())]
     ModelFile { path: PathBuf, reason: String },
     #[error("cannot embed the input: {0}")]

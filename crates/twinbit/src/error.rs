@@ -37,6 +37,8 @@ pub enum Error {
     RememberedTable(twinbit_formats::Error),
     #[error("bad exclude pattern: {0}")]
     Pattern(#[from] globset::Error),
+    #[error("an exclude pattern is empty, or names the whole folder")]
+    EmptyPattern,
     #[error("the query is empty")]
     EmptyQuery,
     #[error("cannot search by {}: {source}", path.display())]
@@ -47,6 +49,24 @@ pub enum Error {
     NothingUnder(PathBuf),
     #[error("the collection has no texts; put IMG.txt beside IMG.jpg, or index with --pairs TABLE")]
     NoTexts,
+    #[error(
+        "no image has a label or a caption to learn from; they come from a pairs table or --labels-from folders"
+    )]
+    NothingToLearn,
+    #[error(
+        "a trained code set cannot be called {0:?}; `default` is the set that answers any query"
+    )]
+    SetName(String),
+    #[error("there is no code set {0:?}; `twinbit train` makes one, and `twinbit info` lists them")]
+    UnknownSet(String),
+    #[error("the model's views are {}, in that order; name them with --view", .0.join(", "))]
+    OtherViews(Vec<String>),
+    #[error("{} exists and is not an earlier {kind}, so it is left alone; choose another name", path.display())]
+    WouldOverwrite { path: PathBuf, kind: &'static str },
+    #[error("{}: {source}", path.display())]
+    ModelFile { path: PathBuf, source: twinbit_hash::Error },
+    #[error(transparent)]
+    Eval(#[from] twinbit_eval::Error),
     #[error("the collection's database {}", explain(.0))]
     Database(#[from] rusqlite::Error),
     #[error(transparent)]

@@ -18,6 +18,11 @@ impl View {
     /// Both views, in the order in which models number them.
     pub const ALL: [Self; 2] = [Self::Image, Self::Text];
 
+    /// `image` or `text`.
+    pub fn name(self) -> &'static str {
+        ["image", "text"][self.number()]
+    }
+
     /// The view's number in a model.
     pub fn number(self) -> usize {
         self as usize

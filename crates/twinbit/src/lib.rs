@@ -12,13 +12,15 @@
 //! # Ok::<(), twinbit::Error>(())
 //! ```
 //!
-//! The parts work on their own too: see [`embed`], [`hash`] and [`index`].
+//! The parts work on their own too: see [`embed`], [`hash`], [`index`] and [`eval`].
 
 mod code_set;
 mod collection;
+mod embedding;
 mod error;
 mod info;
 mod item;
+pub mod learn;
 mod search;
 mod source;
 mod store;
@@ -29,8 +31,11 @@ pub use error::Error;
 pub use info::{CodeSetInfo, Info};
 pub use item::{Item, View};
 pub use search::{Filter, Found, Hit, Query, SearchOptions, SearchWarning};
-pub use twinbit_core::{Matrix, Progress, Rows, Silent, Unit};
+pub use twinbit_core::{
+    Dataset, Labels, Matrix, NamedView, Progress, RowSource, Rows, Silent, Unit,
+};
 pub use twinbit_embed as embed;
+pub use twinbit_eval as eval;
 pub use twinbit_formats as formats;
 pub use twinbit_hash as hash;
 pub use twinbit_index as index;

@@ -6,23 +6,20 @@ use serde_json::{Value, json};
 use twinbit::{Report, UpdateOptions};
 
 use crate::Failure;
-use crate::args::Global;
+use crate::args::{EmbedderArgs, Global};
 use crate::output::{path_fields, print_json, tell, warn};
 use crate::progress::StderrProgress;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder of images
-    dir: PathBuf,
+    /// The folder of images; an existing --store knows it already
+    #[arg(required_unless_present = "store")]
+    dir: Option<PathBuf>,
     /// A CSV or TSV file with image, text and label columns; paths are relative to it
     #[arg(long, value_name = "TABLE")]
     pairs: Option<PathBuf>,
-    /// What turns images and texts into vectors
-    #[arg(long, value_enum, default_value = "siglip")]
-    embedder: EmbedderKind,
-    /// A SigLIP model on huggingface.co, or a folder with one [default: google/siglip2-base-patch16-224]
-    #[arg(long, value_name = "NAME|FOLDER")]
-    model: Option<String>,
+    #[command(flatten)]
+    embedder: EmbedderArgs,
     /// Label each image with the name of its folder
     #[arg(long, value_enum, value_name = "SOURCE")]
     labels_from: Option<LabelSource>,
@@ -38,11 +35,6 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum EmbedderKind {
-    Siglip,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 enum LabelSource {
     Folders,
 }
@@ -55,6 +47,7 @@ enum Setting {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
+    let collection = global.collection(args.dir.as_deref(), args.embedder.model.as_deref())?;
     let forgets = |setting| args.forget.contains(&setting);
     let options = UpdateOptions {
         pairs: args.pairs.clone(),
@@ -62,12 +55,12 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
             .labels_from
             .map(|_| true)
             .or(forgets(Setting::LabelsFrom).then_some(false)),
-        exclude: args.exclude.clone(),
+        exclude: collection.patterns_as_typed(&args.exclude),
         forget_pairs: forgets(Setting::Pairs),
         forget_exclude: forgets(Setting::Exclude),
         prune: args.prune,
     };
-    let collection = global.collection(Some(&args.dir), args.model.as_deref())?;
+
     let report = collection.update(&options, &StderrProgress::default())?;
     if !global.json {
         list_skipped(&report, usize::MAX);

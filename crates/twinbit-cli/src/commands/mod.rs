@@ -1,5 +1,9 @@
 //! One module for each command: its arguments, and how its results are printed.
 
+pub mod drop;
+pub mod encode;
+pub mod eval;
 pub mod index;
 pub mod info;
 pub mod search;
+pub mod train;

@@ -36,6 +36,9 @@ pub struct Args {
     /// The number of hits
     #[arg(short, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
     k: u64,
+    /// Search with a code set that `train` made
+    #[arg(long, value_name = "NAME")]
+    using: Option<String>,
     /// Only items with this label; repeat it to allow several
     #[arg(long, value_name = "L")]
     label: Vec<String>,
@@ -92,7 +95,12 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
             Find::Texts => View::Text,
         },
         k: args.k.try_into().unwrap_or(usize::MAX),
-        filter: Filter { labels: args.label.clone(), under, exclude: args.exclude.clone() },
+        using: args.using.clone(),
+        filter: Filter {
+            labels: args.label.clone(),
+            under,
+            exclude: collection.patterns_as_typed(&args.exclude),
+        },
     };
     let found = collection.search(query, &options, &progress)?;
     found.warnings.iter().for_each(warn);
@@ -127,7 +135,6 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
 
 /// An existing collection can still answer when it cannot be updated.
 fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::Result<()> {
-    let existed = collection.exists();
     match collection.refresh(progress) {
         Ok(None) => {}
         Ok(Some(report)) => {
@@ -137,7 +144,7 @@ fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::Resul
         Err(error @ (twinbit::Error::OtherModel { .. } | twinbit::Error::Embed(_))) => {
             return Err(error);
         }
-        Err(error) if existed => {
+        Err(error) if collection.exists() => {
             warn(format_args!("searching without the latest changes: {error}"))
         }
         Err(error) => return Err(error),

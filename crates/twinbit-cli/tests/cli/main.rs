@@ -2,5 +2,6 @@
 
 mod download;
 mod fixture;
+mod learning;
 mod real_data;
 mod usage;

@@ -56,6 +56,8 @@ fn plain_paths_work_from_the_current_folder() {
     let from_trip = |line| desk.command(line).current_dir(desk.path("photos/trip")).lines();
     assert_eq!(from_trip("search --image ../a.png -k 1"), ["../a.png"]);
     assert_eq!(from_trip("search x --under ."), ["c.png"]);
+    assert_eq!(from_trip("search x --exclude ../*.png --exclude ./c.png"), ["../b.JPG"]);
+    assert_eq!(desk.command("index photos --exclude photos/trip/ --json").json()[0]["removed"], 1);
 
     desk.command("index photos --model model --store elsewhere").finish(0);
     let path = desk.command("search x --store elsewhere --exclude *.png").lines().concat();

@@ -15,8 +15,8 @@ pub const MAX_PIXELS: u64 = 1 << 28;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
 const READABLE: &[&str] = &[
-    "apng", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "pam", "pbm", "pgm",
-    "png", "pnm", "ppm", "tif", "tiff", "webp",
+    "apng", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "mpo", "pam", "pbm",
+    "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
 ];
 const KNOWN_BUT_UNREADABLE: &[&str] = &[
     "arw", "avif", "avifs", "cr2", "cr3", "dng", "exr", "jp2", "jxl", "nef", "orf", "pef", "psd",

@@ -1,7 +1,7 @@
 //! Downloads a model's files into the cache. A file gets its final name only once it is whole.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -43,8 +43,14 @@ pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf, Error> {
             Config::read_model_file(&folder)?;
         }
         let url = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
-        download(&url, &folder, file, progress)
-            .map_err(|error| Error::Download { url, reason: error.to_string() })?;
+        download(&url, &folder, file, progress).map_err(|error| match error.kind() {
+            ErrorKind::PermissionDenied
+            | ErrorKind::ReadOnlyFilesystem
+            | ErrorKind::StorageFull => {
+                Error::Cache { path: folder.clone(), reason: error.to_string() }
+            }
+            _ => Error::Download { url, reason: error.to_string() },
+        })?;
     }
     Ok(folder)
 }

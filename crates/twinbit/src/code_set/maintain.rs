@@ -2,6 +2,7 @@
 
 use twinbit_core::{Matrix, Progress, Task, Unit};
 use twinbit_hash::additive::{Additive, MAX_TRAINING_ROWS};
+use twinbit_hash::model::ModelFile;
 use twinbit_hash::{DEFAULT_SEED, Hasher, model};
 use twinbit_index::Index;
 use xxhash_rust::xxh3::xxh3_64;
@@ -56,8 +57,13 @@ fn default_needs_fitting(store: &Store) -> Result<bool> {
 }
 
 /// Encodes every item with `hasher`, then swaps the model and its codes in with one commit.
-fn install(store: &Store, name: &str, hasher: &dyn Hasher, progress: &dyn Progress) -> Result<()> {
-    let bytes = model::to_bytes(hasher);
+pub(crate) fn install(
+    store: &Store,
+    name: &str,
+    hasher: &dyn Hasher,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let bytes = model::to_bytes(hasher, &View::ALL.map(View::name));
     let record = CodeSetRecord {
         name: name.into(),
         method: hasher.method().into(),
@@ -81,7 +87,10 @@ fn extend(store: &Store, record: CodeSetRecord, progress: &dyn Progress) -> Resu
     if is_current {
         return Ok(());
     }
-    let hasher = model::from_bytes(&store.model(&record.name)?)?;
+    // A damaged trained model must not stop updates. A search with it says what is wrong.
+    let Ok(ModelFile { model: hasher, .. }) = model::from_bytes(&store.model(&record.name)?) else {
+        return Ok(());
+    };
     store.put_code_set(&write_edition(store, record, &*hasher, indexes, progress)?)
 }
 

@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use twinbit_hash::Hasher;
 use twinbit_index::Index;
 
-pub(crate) use self::maintain::maintain;
+pub(crate) use self::maintain::{install, maintain};
 use crate::store::{CodeSetRecord, Store};
-use crate::{Result, View};
+use crate::{Error, Result, View};
 
 /// The set that answers any query, and that the collection fits by itself.
 pub(crate) const DEFAULT_SET: &str = "default";
@@ -38,6 +38,11 @@ fn open_codes(store: &Store, record: &CodeSetRecord, view: View) -> Option<Index
     (fingerprint == record.fingerprint).then_some(index)
 }
 
+/// Fails unless there is a set of this name.
+pub(crate) fn require(store: &Store, name: &str) -> Result<()> {
+    store.code_set(name)?.map(drop).ok_or_else(|| Error::UnknownSet(name.into()))
+}
+
 /// The sets that searches have loaded, by name.
 #[derive(Default)]
 pub(crate) struct Cache(Mutex<HashMap<String, Arc<CodeSet>>>);
@@ -48,7 +53,7 @@ impl Cache {
         let Some(record) = store.code_set(name)? else { return Ok(None) };
         let mut sets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if sets.get(name).is_none_or(|set| set.record != record) {
-            let model = twinbit_hash::model::from_bytes(&store.model(name)?)?;
+            let model = twinbit_hash::model::from_bytes(&store.model(name)?)?.model;
             sets.insert(
                 name.into(),
                 Arc::new(CodeSet { record, model, indexes: Default::default() }),

@@ -5,14 +5,17 @@ mod rank;
 
 use std::path::Path;
 
-use twinbit_core::Progress;
+use twinbit_core::{Progress, Rows};
 use twinbit_embed::picture;
 
 pub use self::filter::Filter;
 use self::rank::Ranking;
-use crate::code_set::DEFAULT_SET;
+use crate::code_set::{self, DEFAULT_SET};
 use crate::store::Store;
 use crate::{Collection, Error, Item, Result, View};
+
+/// A query that gets less than this share of the way from no label to one draws a warning.
+const MIN_FAMILIARITY: f32 = 0.25;
 
 /// What to search by.
 #[derive(Clone, Copy, Debug)]
@@ -32,11 +35,13 @@ pub struct SearchOptions {
     pub k: usize,
     /// Which items may be returned.
     pub filter: Filter,
+    /// A code set that [`Collection::train`] made, in place of the default one.
+    pub using: Option<String>,
 }
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { find: View::Image, k: 10, filter: Filter::default() }
+        Self { find: View::Image, k: 10, filter: Filter::default(), using: None }
     }
 }
 
@@ -46,7 +51,7 @@ impl Default for SearchOptions {
 pub struct Hit {
     /// The image or text.
     pub item: Item,
-    /// The cosine between it and the query.
+    /// The cosine between it and the query; with a trained set, that of their projections.
     pub score: f32,
     /// Its labels.
     pub labels: Vec<String>,
@@ -65,6 +70,8 @@ pub enum SearchWarning {
         "the codes are missing or damaged, so searching is slower; `twinbit index` rebuilds them"
     )]
     CodesUnusable,
+    #[error("the query is far from all labels that this code set knows; try without --using")]
+    FarFromLabels,
 }
 
 /// The outcome of a search.
@@ -108,13 +115,15 @@ impl Collection {
                 Ok(Found::default())
             };
         }
+        let trained_set = options.using.as_deref().filter(|&name| name != DEFAULT_SET);
+        trained_set.into_iter().try_for_each(|name| code_set::require(&store, name))?;
         let mut warnings = Vec::new();
         let (from, vector) = self.embed_query(&store, query, &mut warnings, progress)?;
 
         store.read(|| {
             let allowed = options.filter.resolve(&store, &self.root, options.find)?;
-            let set = match self.code_sets.get(&store, DEFAULT_SET) {
-                Err(Error::Hash(twinbit_hash::Error::Stored(_))) => {
+            let set = match self.code_sets.get(&store, trained_set.unwrap_or(DEFAULT_SET)) {
+                Err(Error::Hash(twinbit_hash::Error::Stored(_))) if trained_set.is_none() => {
                     warnings.push(SearchWarning::CodesUnusable);
                     None
                 }
@@ -123,6 +132,13 @@ impl Collection {
             let set = set.as_deref();
             if set.is_some_and(|set| set.index(&store, options.find).is_none()) {
                 warnings.push(SearchWarning::CodesUnusable);
+            }
+            if let Some(set) = set
+                && let Some(familiarity) =
+                    set.model.familiarity(from.number(), Rows::single(&vector))?
+                && familiarity[0] < MIN_FAMILIARITY
+            {
+                warnings.push(SearchWarning::FarFromLabels);
             }
             let ranking = Ranking {
                 store: &store,

@@ -12,6 +12,8 @@ use crate::{Result, View};
 
 /// Vectors are read and scored this many at a time.
 const CHUNK: usize = 1024;
+/// A shortlist stops growing to take in equal codes once it is this long.
+const MAX_TIE: usize = 10_000;
 
 pub(super) struct Ranking<'a> {
     pub store: &'a Store,
@@ -51,11 +53,15 @@ impl Ranking<'_> {
                     let hits =
                         index.best(weights.rows(), &Search::top(length).filter(&keep))?.concat();
                     let scored = self.score(hits.iter().map(|hit| hit.id))?;
+                    // Trained sets give whole classes one code, and only rescoring can order those.
+                    let cuts_a_tie = hits.get(k.saturating_sub(1)).map(|hit| hit.score)
+                        == hits.last().map(|hit| hit.score)
+                        && length < MAX_TIE;
                     // During an update, some codes may belong to items that were just removed.
-                    if scored.len() >= wanted || hits.len() < length {
+                    if (scored.len() >= wanted && !cuts_a_tie) || hits.len() < length {
                         break scored;
                     }
-                    length = length.saturating_mul(2);
+                    length = length.saturating_mul(4);
                 };
                 scored
                     .extend(self.score(self.store.ids_after(self.to, set.record.coded_through)?)?);

@@ -1,6 +1,6 @@
 //! Texts, links and labels, from a pairs table, from `.txt` files and from folder names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -9,10 +9,21 @@ use twinbit_formats::pairs::{self, Pair, normalize_label};
 
 use super::locate::{Location, Locator};
 use super::{Exclusions, Listing};
+use crate::item::Name;
 use crate::{Result, Skipped};
 
 /// The largest text file beside an image.
 const MAX_CAPTION_FILE_BYTES: u64 = 1 << 20;
+
+/// What annotations are matched against.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub root: &'a Path,
+    pub listing: &'a Listing,
+    pub exclusions: &'a Exclusions,
+    /// The names that images had before they were moved, with their positions in the listing.
+    pub former_names: &'a BTreeMap<Name, usize>,
+}
 
 /// What carries a label.
 #[derive(Clone, Copy)]
@@ -40,13 +51,10 @@ impl Annotations {
     pub fn add_table(
         &mut self,
         table: &Path,
-        root: &Path,
-        listing: &Listing,
-        exclusions: &Exclusions,
+        sources: Sources,
     ) -> Result<(), twinbit_formats::Error> {
-        let table_folder = table.parent().unwrap_or(root);
-        let locator =
-            Locator { root, table_folder, listing, exclusions, folded: Default::default() };
+        let table_folder = table.parent().unwrap_or(sources.root);
+        let locator = Locator { sources, table_folder, folded: Default::default() };
         let (mut first_absent, mut any_present) = (None, false);
         for Pair { image, texts, labels } in pairs::read(table)? {
             let location = image.as_deref().map(|cell| locator.locate(cell));
@@ -71,14 +79,16 @@ impl Annotations {
     }
 
     /// Each line of `IMG.txt` or `IMG.jpg.txt` is a caption of `IMG.jpg`.
-    pub fn add_text_files(&mut self, root: &Path, listing: &Listing) {
+    pub fn add_text_files(&mut self, Sources { root, listing, former_names, .. }: Sources) {
         let by_stem: HashMap<&[u8], &[u8]> =
             listing.text_files.iter().map(|file| (stem(&file.name), &file.name[..])).collect();
         let beside = |(position, name): (usize, &'_ [u8])| {
             [stem(name), name].map(|stem| by_stem.get(stem).map(|&file| (position, file)))
         };
-        let names = listing.images.iter().map(|image| &image.name[..]);
-        let files: Vec<(usize, &[u8])> = names.enumerate().flat_map(beside).flatten().collect();
+        let names = listing
+            .all_names()
+            .chain(former_names.iter().map(|(name, &position)| (position, &name[..])));
+        let files: Vec<(usize, &[u8])> = names.flat_map(beside).flatten().collect();
         let read = |&(_, name): &(usize, &[u8])| {
             twinbit_formats::text::read(&root.join(name.to_path_lossy()), MAX_CAPTION_FILE_BYTES)
         };
@@ -99,8 +109,8 @@ impl Annotations {
 
     /// Labels each image with the name of its own folder, unless that is the top one.
     pub fn add_folder_labels(&mut self, listing: &Listing) {
-        for (position, image) in listing.images.iter().enumerate() {
-            if let Some(folder) = image.name.rsplit_str("/").nth(1) {
+        for (position, name) in listing.all_names() {
+            if let Some(folder) = name.rsplit_str("/").nth(1) {
                 self.labels.push((Owner::Image(position), normalize_label(&folder.to_str_lossy())));
             }
         }

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
+use super::Sources;
 use super::walk::{identity, is_ignored};
-use super::{Exclusions, Listing};
 use crate::item::{Name, path_to_name};
 
 pub(super) enum Location {
@@ -20,10 +21,8 @@ pub(super) enum Location {
 }
 
 pub(super) struct Locator<'a> {
-    pub root: &'a Path,
+    pub sources: Sources<'a>,
     pub table_folder: &'a Path,
-    pub listing: &'a Listing,
-    pub exclusions: &'a Exclusions,
     /// By lower-case name; `None` where two images share one.
     pub folded: OnceCell<HashMap<String, Option<usize>>>,
 }
@@ -34,13 +33,14 @@ impl Locator<'_> {
         let path = clean(&self.table_folder.join(&portable));
         let name = self.name_of(&path);
         // A backslash may be part of a name, and a table kept elsewhere may count from the folder.
-        let other_readings = [self.table_folder.join(cell), self.root.join(&portable)];
-        let listed = |name: Option<Name>| self.listing.position(&name?);
+        let other_readings = [self.table_folder.join(cell), self.sources.root.join(&portable)];
+        let listed = |name: Option<Name>| self.sources.listing.position(&name?);
         if let Some(position) = listed(name.clone()).or_else(|| self.by_identity(&path)) {
             return Location::Listed(position);
         }
-        let is_excluded =
-            |name: &Name| self.exclusions.covers(name) || name.split_str("/").any(is_ignored);
+        let is_excluded = |name: &Name| {
+            self.sources.exclusions.covers(name) || name.split_str("/").any(is_ignored)
+        };
         if path.exists() {
             return match name {
                 Some(name) if is_excluded(&name) => Location::Excluded,
@@ -57,8 +57,12 @@ impl Locator<'_> {
             .into_iter()
             .chain(other_readings.iter().filter_map(|path| self.name_of(&clean(path))))
             .collect();
-        let found = names.iter().find_map(|name| self.listing.position(name));
-        match found.or_else(|| names.iter().find_map(|name| self.ignoring_case(name))) {
+        let found = names.iter().find_map(|name| self.sources.listing.position(name));
+        let moved = || names.iter().find_map(|name| self.sources.former_names.get(name).copied());
+        match found
+            .or_else(moved)
+            .or_else(|| names.iter().find_map(|name| self.ignoring_case(name)))
+        {
             Some(position) => Location::Listed(position),
             None if names.iter().any(is_excluded) => Location::Excluded,
             None => {
@@ -69,22 +73,24 @@ impl Locator<'_> {
     }
 
     fn name_of(&self, path: &Path) -> Option<Name> {
-        path.strip_prefix(self.root).ok().map(path_to_name)
+        path.strip_prefix(self.sources.root).ok().map(path_to_name)
     }
 
     /// The image may be listed under another of its paths.
     fn by_identity(&self, path: &Path) -> Option<usize> {
-        self.listing.position(self.listing.identities.get(&identity(&path.metadata().ok()?)?)?)
+        self.sources
+            .listing
+            .position(self.sources.listing.identities.get(&identity(&path.metadata().ok()?)?)?)
     }
 
-    /// Tables made on Windows or macOS can differ from the files in case.
+    /// Tables made on Windows or macOS can differ from the files in case, and in how accents are coded.
     fn ignoring_case(&self, name: &[u8]) -> Option<usize> {
-        let fold = |name: &[u8]| name.to_str_lossy().to_lowercase();
+        let fold = |name: &[u8]| name.to_str_lossy().to_lowercase().nfc().collect::<String>();
         let folded = self.folded.get_or_init(|| {
             let mut folded = HashMap::new();
-            for (position, image) in self.listing.images.iter().enumerate() {
+            for (position, name) in self.sources.listing.all_names() {
                 folded
-                    .entry(fold(&image.name))
+                    .entry(fold(name))
                     .and_modify(|twice| *twice = None)
                     .or_insert(Some(position));
             }

@@ -6,6 +6,6 @@ mod exclude;
 mod locate;
 mod walk;
 
-pub(crate) use self::annotations::{Annotations, Owner};
+pub(crate) use self::annotations::{Annotations, Owner, Sources};
 pub(crate) use self::exclude::Exclusions;
 pub(crate) use self::walk::{Listing, SourceFile};

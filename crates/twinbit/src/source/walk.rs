@@ -1,6 +1,6 @@
 //! Lists a folder's images and the text files beside them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
@@ -35,6 +35,8 @@ pub(crate) struct Listing {
     /// mounted looks like one of these.
     pub maybe_offline: Vec<Name>,
     pub skipped: Vec<Skipped>,
+    /// Further paths to listed images, each with the listed one.
+    pub aliases: BTreeMap<Name, Name>,
     pub(super) identities: HashMap<Identity, Name>,
 }
 
@@ -62,6 +64,15 @@ impl Listing {
         listing.images.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
         listing.text_files.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(listing)
+    }
+
+    /// Every path to every image, with the image's position.
+    pub fn all_names(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let aliases = self
+            .aliases
+            .iter()
+            .filter_map(|(alias, listed)| Some((self.position(listed)?, &alias[..])));
+        self.images.iter().map(|image| &image.name[..]).enumerate().chain(aliases)
     }
 
     /// The position of an image in [`Listing::images`].
@@ -181,8 +192,11 @@ impl Walk<'_> {
             Ok(metadata) => {
                 let first = identity(&metadata)
                     .map(|id| listing.identities.entry(id).or_insert_with(|| name.clone()));
-                if first.is_none_or(|first| *first == name) {
-                    listing.images.push(SourceFile { name, state: FileState::of(&metadata) });
+                match first.filter(|first| **first != name) {
+                    Some(first) => drop(listing.aliases.insert(name, first.clone())),
+                    None => {
+                        listing.images.push(SourceFile { name, state: FileState::of(&metadata) })
+                    }
                 }
             }
         }

@@ -61,6 +61,10 @@ impl Store {
         )
     }
 
+    pub fn remove_code_set(&self, name: &str) -> Result<()> {
+        self.execute("DELETE FROM code_sets WHERE name = ?", [name])
+    }
+
     pub fn model(&self, code_set: &str) -> Result<Vec<u8>> {
         Ok(self.db.query_row("SELECT data FROM models WHERE code_set = ?", [code_set], |row| {
             row.get(0)

@@ -144,11 +144,25 @@ impl Store {
         self.execute(sql, (name, state.size, state.modified, id))
     }
 
+    /// Each former name of an image, with its current one.
+    pub fn renames(&self) -> Result<HashMap<Name, Name>> {
+        self.select("SELECT former, current FROM renames", [], |row| row.try_into())
+    }
+
+    pub fn put_rename(&self, former: &[u8], current: &[u8]) -> Result<()> {
+        self.execute("UPDATE renames SET current = ? WHERE current = ?", (current, former))?;
+        self.execute("INSERT OR REPLACE INTO renames VALUES (?, ?)", (former, current))
+    }
+
     pub fn set_hidden(&self, id: ItemId, hidden: bool) -> Result<()> {
         self.execute("UPDATE items SET hidden = ? WHERE id = ?", (hidden, id))
     }
 
     pub fn remove(&self, id: ItemId) -> Result<()> {
+        self.execute(
+            "DELETE FROM renames WHERE current = (SELECT name FROM items WHERE id = ?)",
+            [id],
+        )?;
         self.execute("DELETE FROM items WHERE id = ?", [id])
     }
 

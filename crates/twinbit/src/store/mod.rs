@@ -41,6 +41,11 @@ pub(crate) struct Store {
 pub(crate) struct WriterLock(#[allow(dead_code, reason = "held for its lock")] File);
 
 impl WriterLock {
+    /// Fails if a store could not be made in `folder`, and leaves nothing behind.
+    pub fn probe(folder: &Path) -> Result<()> {
+        let existing = folder.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(folder);
+        tempfile::tempfile_in(existing).map(drop).map_err(Error::writing(folder))
+    }
     /// Locks the store in `folder`, making the folder if need be.
     pub fn take(folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
@@ -115,6 +120,8 @@ impl Store {
         let db = Connection::open_with_flags(folder.join(DATABASE_FILE), flags)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.pragma_update(None, "foreign_keys", true)?;
+        // What the user excludes must not linger in free pages.
+        db.pragma_update(None, "secure_delete", true)?;
         Ok(Self { db, folder: folder.into() })
     }
 

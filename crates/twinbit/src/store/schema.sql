@@ -35,6 +35,13 @@ CREATE TABLE labels (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX labels_by_name ON labels (label);
 
+-- Where moved images went, so that a table or a text file that has the old name still applies.
+CREATE TABLE renames (
+    former  BLOB PRIMARY KEY,
+    current BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX renames_by_current ON renames (current);
+
 -- Files that could not be decoded. They are not tried again until they change.
 CREATE TABLE failures (
     name     BLOB PRIMARY KEY,

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub use self::options::UpdateOptions;
 use self::plan::{Plan, Pruning};
 pub use self::report::{Report, Skipped};
-use crate::source::{Annotations, Exclusions, Listing, Owner};
+use crate::source::{Annotations, Exclusions, Listing, Owner, Sources};
 use crate::store::{FileState, Settings, Store, WriterLock};
 use crate::{Collection, Error, Result, View, code_set};
 
@@ -60,11 +60,27 @@ impl Collection {
                 return Err(Error::Busy(self.store.clone()));
             }
             locked = Some((store, lock));
+        } else {
+            WriterLock::probe(&self.store)?;
         }
-        let annotations = self.read_annotations(&settings, options, &listing, &exclusions)?;
         let known = locked.as_ref().map(|(store, _)| store);
-        let plan =
-            Plan::new(&self.root, known, &listing, &annotations, &exclusions, pruning, progress)?;
+        let mut plan = Plan::new(&self.root, known, &listing, &exclusions, pruning, progress)?;
+        // A store whose folder is gone follows it to a new place, but only if most images are there.
+        let Report { unchanged, moved, removed, missing, .. } = plan.report;
+        if let Some(root) = remembered.root.filter(|root| *root != self.root)
+            && removed + missing > unchanged + moved
+        {
+            return Err(Error::OtherFolder { store: self.store.clone(), root });
+        }
+        let former_names = plan.former_names(known, &listing)?;
+        let sources = Sources {
+            root: &self.root,
+            listing: &listing,
+            exclusions: &exclusions,
+            former_names: &former_names,
+        };
+        let annotations = self.read_annotations(&settings, options, sources)?;
+        plan.add_texts(known, &annotations, pruning)?;
 
         let has_work = !plan.images.is_empty() || !plan.texts.is_empty();
         let embedder = (has_work || self.model.is_some())
@@ -89,13 +105,21 @@ impl Collection {
             store.set_listing_digest(None)?;
             plan.apply(&store)
         })?;
+        let mut all_read = true;
         if let Some(embedder) = &embedder {
-            embed::images(&self.root, &store, &**embedder, &plan.images, &mut report, progress)?;
+            all_read = embed::images(
+                &self.root,
+                &store,
+                &**embedder,
+                &plan.images,
+                &mut report,
+                progress,
+            )?;
             embed::texts(&store, &**embedder, &plan.texts, &mut report, progress)?;
         }
         store.write(|| save_annotations(&store, &listing, &annotations))?;
         code_set::maintain(&store, progress)?;
-        store.set_listing_digest(Some(digest))?;
+        store.set_listing_digest(all_read.then_some(digest))?;
 
         report.skipped.extend(listing.skipped.iter().chain(&annotations.skipped).cloned());
         report.skipped.sort_by(|a, b| a.path.cmp(&b.path));
@@ -107,21 +131,21 @@ impl Collection {
         &self,
         settings: &Settings,
         options: &UpdateOptions,
-        listing: &Listing,
-        exclusions: &Exclusions,
+        sources: Sources,
     ) -> Result<Annotations> {
+        let listing = sources.listing;
         let mut annotations = Annotations::default();
         if let Some(table) = settings.pairs.as_ref().map(|table| self.root.join(table)) {
             let is_new = options.pairs.is_some();
             let blame = if is_new { Error::Table } else { Error::RememberedTable };
-            annotations.add_table(&table, &self.root, listing, exclusions).map_err(blame)?;
+            annotations.add_table(&table, sources).map_err(blame)?;
             if let Some(first) =
                 annotations.unrelated_table.take().filter(|_| is_new && !listing.images.is_empty())
             {
                 return Err(Error::UnrelatedTable { table, first });
             }
         }
-        annotations.add_text_files(&self.root, listing);
+        annotations.add_text_files(sources);
         if settings.labels_from_folders {
             annotations.add_folder_labels(listing);
         }
@@ -132,6 +156,7 @@ impl Collection {
 /// Changes whenever anything that an update reads has changed.
 fn listing_digest(root: &Path, listing: &Listing, settings: &Settings) -> u64 {
     let mut digest = Xxh3::new();
+    listing.aliases.hash(&mut digest);
     for file in listing.images.iter().chain(&listing.text_files) {
         (&file.name, file.state).hash(&mut digest);
     }

@@ -1,6 +1,6 @@
 //! Compares the folder with the collection, and decides what to embed, move, hide and remove.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -36,24 +36,29 @@ pub(super) struct Plan<'a> {
     relocate: Vec<(ItemId, &'a SourceFile)>,
     set_hidden: Vec<(ItemId, bool)>,
     remove: Vec<ItemId>,
+    /// The old and new names of the images that moved since the last update.
+    moves: HashMap<Name, Name>,
     outdated_failures: Vec<Name>,
-    report: Report,
+    pub report: Report,
+}
+
+fn known(store: Option<&Store>, view: View) -> Result<HashMap<Name, KnownItem>> {
+    store.map(|store| store.items(view)).transpose().map(Option::unwrap_or_default)
 }
 
 impl<'a> Plan<'a> {
+    /// Plans the images. [`Plan::add_texts`] completes it.
     pub fn new(
         root: &Path,
         store: Option<&Store>,
         listing: &'a Listing,
-        annotations: &'a Annotations,
+
         exclusions: &Exclusions,
         pruning: Pruning,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let known =
-            |view| store.map(|store| store.items(view)).transpose().map(Option::unwrap_or_default);
         let mut plan = Self::default();
-        let mut gone = plan.compare_images(listing, known(View::Image)?, store)?;
+        let mut gone = plan.compare_images(listing, known(store, View::Image)?, store)?;
         plan.recognize_content(root, &mut gone, progress);
 
         let offline: HashSet<&[u8]> = listing.maybe_offline.iter().map(Vec::as_slice).collect();
@@ -73,20 +78,43 @@ impl<'a> Plan<'a> {
             *(if remove { &mut plan.report.removed } else { &mut plan.report.missing }) += 1;
         }
 
+        Ok(plan)
+    }
+
+    /// The position in `listing` of the image that once had each name, where no image has it now.
+    pub fn former_names(
+        &self,
+        store: Option<&Store>,
+        listing: &Listing,
+    ) -> Result<BTreeMap<Name, usize>> {
+        let earlier = store.map(Store::renames).transpose()?.unwrap_or_default();
+        let position = |(former, current): (&Name, &Name)| {
+            let position = listing.position(self.moves.get(current).unwrap_or(current))?;
+            listing.position(former).is_none().then(|| (former.clone(), position))
+        };
+        Ok(earlier.iter().chain(&self.moves).filter_map(position).collect())
+    }
+
+    pub fn add_texts(
+        &mut self,
+        store: Option<&Store>,
+        annotations: &'a Annotations,
+        pruning: Pruning,
+    ) -> Result<()> {
         // The captions of missing images may come back with them.
-        let remove_texts = pruning != Pruning::Never && plan.report.missing == 0;
-        let known_texts = known(View::Text)?;
-        let is_new = |text: &&str| !known_texts.contains_key(text.as_bytes());
-        plan.texts = annotations.texts.iter().map(String::as_str).filter(is_new).collect();
-        for (text, &item) in &known_texts {
+        let remove = pruning != Pruning::Never && self.report.missing == 0;
+        let known = known(store, View::Text)?;
+        let is_new = |text: &&str| !known.contains_key(text.as_bytes());
+        self.texts = annotations.texts.iter().map(String::as_str).filter(is_new).collect();
+        for (text, &item) in &known {
             if annotations.has_text(text) {
-                plan.show(item, true);
+                self.show(item, true);
             } else {
-                plan.retire(item, remove_texts);
-                plan.report.texts_removed += usize::from(remove_texts);
+                self.retire(item, remove);
+                self.report.texts_removed += usize::from(remove);
             }
         }
-        Ok(plan)
+        Ok(())
     }
 
     /// Makes every change that needs no embedding.
@@ -95,6 +123,7 @@ impl<'a> Plan<'a> {
         self.relocate
             .iter()
             .try_for_each(|&(id, file)| store.relocate(id, &file.name, file.state))?;
+        self.moves.iter().try_for_each(|(former, current)| store.put_rename(former, current))?;
         self.set_hidden.iter().try_for_each(|&(id, hidden)| store.set_hidden(id, hidden))?;
         // Until they are embedded again, or for good if that fails, their vectors are out of date.
         let mut changed = self.images.iter().filter_map(|image| image.previous);
@@ -160,9 +189,12 @@ impl<'a> Plan<'a> {
         for (image, digest) in std::mem::take(&mut self.images).into_iter().zip(digests) {
             let same = match image.previous {
                 Some(item) => Some(item).filter(|item| Some(item.digest) == digest),
-                None => {
-                    digest.and_then(|digest| gone.remove(&gone_by_digest.get_mut(&digest)?.pop()?))
-                }
+                None => digest.and_then(|digest| {
+                    let (former, item) =
+                        gone.remove_entry(&gone_by_digest.get_mut(&digest)?.pop()?)?;
+                    self.moves.insert(former, image.file.name.clone());
+                    Some(item)
+                }),
             };
             let Some(item) = same else {
                 self.images.push(image);

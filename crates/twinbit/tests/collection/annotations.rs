@@ -44,14 +44,51 @@ fn edits_to_the_remembered_table_are_picked_up() {
 }
 
 #[test]
+fn captions_and_labels_follow_a_moved_image() {
+    let folder = Folder::new();
+    folder.images(0..2);
+    folder.write("0.txt", "6 beside");
+    folder.write("pairs.csv", "image,text,label\n0.ppm,5 in the table,a");
+    folder.update_with(folder.pairs("pairs.csv")).unwrap();
+    for (from, to) in [("0.ppm", "first.ppm"), ("first.ppm", "second.ppm"), ("1.ppm", "other.ppm")]
+    {
+        folder.rename(from, to);
+        assert!(folder.update().skipped.is_empty());
+        let (captions, labels) = captions_and_labels(&folder, 0);
+        assert_eq!(
+            (captions, labels),
+            (vec!["5 in the table".into(), "6 beside".into()], vec!["a".into()])
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn every_path_to_an_image_annotates_it() {
+    let folder = Folder::new();
+    folder.image("a/cafe\u{301}.ppm", 0);
+    folder.write("z/copy.txt", "5 beside the link");
+    folder.write("pairs.csv", "image,label\na/caf\u{e9}.ppm,table");
+    std::fs::hard_link(folder.path("a/cafe\u{301}.ppm"), folder.path("z/copy.ppm")).unwrap();
+    folder
+        .update_with(UpdateOptions { labels_from_folders: Some(true), ..folder.pairs("pairs.csv") })
+        .unwrap();
+    let (captions, labels) = captions_and_labels(&folder, 0);
+    assert_eq!((captions.len(), labels.join(" ")), (1, "a table z".into()));
+}
+
+#[test]
 fn the_captions_of_excluded_images_stay_out() {
     let folder = Folder::new();
     folder.images(0..2);
     folder.write("1.txt", "3 secret");
     folder.write("pairs.csv", "image,text\n0.ppm,0 open\n1.ppm,1 secret");
+    folder.update_with(folder.pairs("pairs.csv")).unwrap();
     let options = UpdateOptions { exclude: vec!["1.ppm".into()], ..folder.pairs("pairs.csv") };
     assert!(folder.update_with(options).unwrap().skipped.is_empty());
     assert_eq!(folder.all(View::Text), ["0 open"]);
+    let database = std::fs::read(folder.path(".twinbit/twinbit.sqlite")).unwrap();
+    assert!(!database.windows(6).any(|bytes| bytes == b"secret"));
 }
 
 #[test]

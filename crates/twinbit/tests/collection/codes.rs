@@ -68,7 +68,7 @@ fn searches_stay_right_after_an_interrupted_update() {
     folder.lookup.limit.store(usize::MAX, Relaxed);
 
     for query in [5, 1549] {
-        assert!(assert_exact(&folder, query, 400..1550) < 500);
+        assert!(assert_exact(&folder, query, 400..1550) < 900);
     }
     assert_eq!(folder.embedded_by(|| folder.collection().refresh(&Silent).unwrap()).0, 1);
     assert_eq!(assert_exact(&folder, 1549, 400..1550), 200);

@@ -4,4 +4,5 @@ mod annotations;
 mod codes;
 mod fixture;
 mod searching;
+mod training;
 mod updating;

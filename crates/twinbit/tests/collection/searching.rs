@@ -37,7 +37,9 @@ fn filters_combine() {
         let owned = |values: &[&str]| values.iter().map(|&value| value.into()).collect();
         let filter =
             Filter { labels: owned(labels), under: under.map(Into::into), exclude: owned(exclude) };
-        folder.search(0, SearchOptions { find, filter, k: 99 }).map(|found| sorted_names(&found))
+        folder
+            .search(0, SearchOptions { find, filter, k: 99, using: None })
+            .map(|found| sorted_names(&found))
     };
     assert_eq!(find(View::Image, &["RED"], None, &[]).unwrap(), ["a/0.ppm", "a_%/2.ppm"]);
     assert_eq!(find(View::Image, &[], Some("./a/"), &[]).unwrap(), ["a/0.ppm", "a/1.ppm"]);

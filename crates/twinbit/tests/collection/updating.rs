@@ -89,6 +89,7 @@ fn exclusions_are_remembered_until_forgotten() {
     assert_eq!(folder.update_with(excluding("private")).unwrap().removed, 1);
     folder.update_with(excluding("1.*")).unwrap();
     assert!(matches!(folder.update_with(excluding("[")), Err(Error::Pattern(_))));
+    assert!(matches!(folder.update_with(excluding("")), Err(Error::EmptyPattern)));
     folder.update();
     assert_eq!(folder.all(View::Image), ["0.ppm"]);
     let forgetting = UpdateOptions { forget_exclude: true, ..Default::default() };
@@ -136,7 +137,7 @@ fn the_collection_moves_with_its_folder() {
 fn a_separate_store_leaves_the_folder_alone_and_serves_no_other() {
     let (folder, other) = (Folder::new(), Folder::new());
     folder.images(0..2);
-    let store = folder.path("../store");
+    let store = folder.path("").with_file_name("store");
     let collection = Collection::with_store(folder.path(""), &store).unwrap();
     collection.with_embedder("lookup", folder.lookup.clone()).refresh(&Silent).unwrap();
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
@@ -145,6 +146,17 @@ fn a_separate_store_leaves_the_folder_alone_and_serves_no_other() {
         Collection::with_store(other.path(""), &store),
         Err(Error::OtherFolder { .. })
     ));
+
+    let refresh = |root| {
+        Collection::with_store(root, &store)?
+            .with_embedder("lookup", folder.lookup.clone())
+            .refresh(&Silent)
+    };
+    let moved = folder.path("").with_file_name("moved");
+    fs::rename(folder.path(""), &moved).unwrap();
+    other.images(5..7);
+    assert!(matches!(refresh(other.path("")), Err(Error::OtherFolder { .. })));
+    assert_eq!(refresh(moved).unwrap().unwrap().unchanged, 2);
 }
 
 #[test]
