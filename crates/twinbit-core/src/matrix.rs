@@ -1,5 +1,6 @@
 //! Row-major `f32` matrices: one item a row.
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 /// A buffer that does not divide into rows of the stated width.
@@ -80,8 +81,12 @@ impl<'a> Rows<'a> {
 
     /// The first row that holds a NaN or an infinity.
     pub fn first_non_finite(self) -> Option<usize> {
-        // `fold` has no early exit, so it is vectorised.
-        self.iter().position(|row| !row.iter().fold(true, |finite, x| finite & x.is_finite()))
+        // Non-finite floats have the largest bits, and a maximum of integers is vectorised.
+        let is_broken = |values: &[f32]| {
+            let largest = dispatch!(Level::new(), _ => values.iter().fold(0, |max, x| x.abs().to_bits().max(max)));
+            largest >= f32::INFINITY.to_bits()
+        };
+        is_broken(self.values).then(|| self.iter().position(is_broken))?
     }
 }
 

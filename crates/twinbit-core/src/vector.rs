@@ -1,7 +1,7 @@
 //! Arithmetic on single vectors.
 
 /// The dot product. Its order of summation is fixed, so every CPU gives the same result.
-#[inline]
+#[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     // Independent sums let the compiler use vector instructions.
     const LANES: usize = 16;

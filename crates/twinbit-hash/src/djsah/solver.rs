@@ -103,11 +103,21 @@ fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
     faer::zip!(a, b).map(|faer::unzip!(a, b)| a * b).sum()
 }
 
-/// The seeded start of W and R. The codes start as the signs of R W L.
-pub(super) fn start(weights: &Weights, classes: usize) -> (Mat<f64>, Mat<f64>) {
-    let mut rng = fastrand::Rng::with_seed(weights.seed);
-    let w = Mat::from_fn(weights.bits, classes, |_, _| f64::from(gaussian(&mut rng)));
-    (w, Mat::identity(weights.bits, weights.bits))
+/// The random start of W and R. The codes start as the signs of R W L.
+///
+/// With one label a row, the iterations barely move the codes, so the start should waste no bit: W
+/// has orthogonal columns, and each of its rows is positive for half of the classes.
+pub(super) fn start(weights: &Weights, classes: usize) -> Result<(Mat<f64>, Mat<f64>), Error> {
+    let (mut rng, bits) = (fastrand::Rng::with_seed(weights.seed), weights.bits);
+    let random = Mat::from_fn(bits, classes, |_, _| f64::from(gaussian(&mut rng)));
+    let mut w = Scale((bits.max(classes) as f64).sqrt()) * nearest_orthogonal(random.as_ref())?;
+    for row in w.row_iter_mut() {
+        let mut sorted: Vec<f64> = row.as_ref().iter().copied().collect();
+        sorted.sort_by(f64::total_cmp);
+        let cut = (sorted[(classes / 2).saturating_sub(1)] + sorted[classes / 2]) / 2.0;
+        row.iter_mut().for_each(|value| *value -= cut);
+    }
+    Ok((w, Mat::identity(bits, bits)))
 }
 
 pub(super) fn solve(
@@ -131,7 +141,7 @@ pub(super) fn solve(
     let constant = views.iter().map(|view| view.energy).sum::<f64>()
         + lambda1 * k * k * problem.similarity_norm;
 
-    let (mut w, mut r) = start(weights, classes);
+    let (mut w, mut r) = start(weights, classes)?;
     let mut v_of_p = &r * &w;
     let mut state = CodeState::new(&v_of_p * &problem.labels);
     // B Bᵀ, and λ1 k B S Lᵀ + λ2 B Lᵀ.

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use faer::Mat;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use twinbit_core::sealed::{Format, SealError};
@@ -48,7 +49,9 @@ struct ViewSums {
 }
 
 fn add_to<T: Copy + Into<f64>>(sums: &mut [f64], values: &[T]) {
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into());
+    dispatch!(Level::new(), _ => for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum += value.into();
+    });
 }
 
 impl ViewSums {

@@ -50,7 +50,7 @@ fn plain(phi: &[Mat<f64>], l: &Mat<f64>, weights: &Weights) -> Plain {
     let sum =
         |term: &dyn Fn(usize) -> Mat<f64>| (0..phi.len()).map(term).reduce(|a, b| a + b).unwrap();
 
-    let (mut w, mut r) = solver::start(weights, c);
+    let (mut w, mut r) = solver::start(weights, c).unwrap();
     let mut p = fit_p(&(&r * &w * l));
     let mut b = signs(&(&r * &w * l));
     let (mut m, mut multiplier) = (b.clone(), Mat::<f64>::zeros(bits, n));
