@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
-use twinbit::Collection;
+use twinbit::classic_embedder::{Architecture, Sampling};
+use twinbit::embed::siglip::DEFAULT_MODEL;
+use twinbit::{ClassicOptions, Collection};
 
-use crate::commands;
+use crate::{Failure, commands};
 
 /// Find images by text and texts by image, from binary codes learned on your own collection.
 #[derive(Parser)]
@@ -52,16 +54,76 @@ pub struct Global {
 #[derive(clap::Args)]
 pub struct EmbedderArgs {
     /// What turns images and texts into vectors
-    #[arg(long, value_enum, default_value = "siglip")]
-    embedder: EmbedderKind,
+    #[arg(long, value_enum)]
+    embedder: Option<EmbedderKind>,
+    /// For classic: word vectors as word2vec, GloVe or fastText .vec [default: learn them from the texts]
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    words: Option<PathBuf>,
+    /// For classic: where SIFT descriptors are taken [default: dense]
+    #[arg(long, value_enum, conflicts_with = "model")]
+    sift: Option<Sift>,
+    /// For classic: how word vectors are learned [default: skip-gram]
+    #[arg(long, value_enum, conflicts_with_all = ["model", "words"])]
+    word_model: Option<WordModel>,
     /// A SigLIP model on huggingface.co, or a folder with one [default: google/siglip2-base-patch16-224]
     #[arg(long, value_name = "NAME|FOLDER")]
     pub model: Option<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum EmbedderKind {
+    /// A pretrained model, downloaded once; the default
     Siglip,
+    /// SIFT and word vectors, fitted on your own data; it downloads nothing
+    Classic,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Sift {
+    Dense,
+    Keypoints,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum WordModel {
+    SkipGram,
+    Cbow,
+}
+
+impl EmbedderArgs {
+    /// The classic Embedder's options, if it or any of them is named.
+    pub fn classic(&self) -> Result<Option<ClassicOptions>, Failure> {
+        let options = ClassicOptions {
+            words: self.words.clone(),
+            sampling: self.sift.map(|sift| [Sampling::Dense, Sampling::Keypoints][sift as usize]),
+            architecture: self
+                .word_model
+                .map(|model| [Architecture::SkipGram, Architecture::Cbow][model as usize]),
+        };
+        let is_classic =
+            self.embedder == Some(EmbedderKind::Classic) || options != ClassicOptions::default();
+        if is_classic && (self.model.is_some() || self.embedder == Some(EmbedderKind::Siglip)) {
+            return Err(Failure::usage(
+                "--model is for siglip; --words, --sift and --word-model are for classic",
+            ));
+        }
+        Ok(is_classic.then_some(options))
+    }
+
+    /// The collection of `folder`, with the Embedder that these arguments name.
+    pub fn collection(
+        &self,
+        global: &Global,
+        folder: Option<&Path>,
+    ) -> Result<Collection, Failure> {
+        let collection = global.collection(folder, self.model.as_deref())?;
+        let is_classic = || collection.info().is_ok_and(|info| info.model == "classic");
+        Ok(match self.classic()? {
+            Some(options) => collection.with_classic(options),
+            None if self.embedder.is_some() && is_classic() => collection.with_model(DEFAULT_MODEL),
+            None => collection,
+        })
+    }
 }
 
 impl Global {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{OsStringValueParser, TypedValueParser};
+use twinbit::classic_embedder::Sampling;
 use twinbit::formats::matrices::{self, MatrixRef};
 use twinbit::hash::{DEFAULT_SEED, Method, Preset};
 use twinbit::learn::Source;
@@ -38,7 +39,7 @@ fn named_matrix(argument: OsString) -> Result<(String, MatrixRef), &'static str>
 }
 
 impl SourceArgs {
-    pub fn source(&self, global: &Global) -> Result<Source, Failure> {
+    pub fn source(&self, global: &Global, settings: &SettingArgs) -> Result<Source, Failure> {
         let model = self.embedder.model.as_deref();
         let is_lone_matrix = |path: &Path| {
             path.extension().is_some_and(|ending| {
@@ -57,10 +58,15 @@ impl SourceArgs {
                         .into(),
                 ));
             }
-            Some(path) if !path.is_dir() => {
-                Source::Table { path: path.into(), model: model.map(Into::into) }
-            }
-            folder => Source::Collection(Box::new(global.collection(folder, model)?)),
+            Some(path) if !path.is_dir() => match self.embedder.classic()? {
+                Some(mut options) => {
+                    let is_paper = matches!(settings.preset, PresetName::Paper);
+                    options.sampling = options.sampling.or(is_paper.then_some(Sampling::Keypoints));
+                    Source::ClassicTable { path: path.into(), options }
+                }
+                None => Source::Table { path: path.into(), model: model.map(Into::into) },
+            },
+            folder => Source::Collection(Box::new(self.embedder.collection(global, folder)?)),
         })
     }
 

@@ -22,6 +22,8 @@ pub struct Dataset {
     /// A number for each row, equal where rows repeat the first view's item, as an image with
     /// several captions does.
     pub groups: Option<Vec<u32>>,
+    /// The words of each row, if the last view was made from text.
+    pub texts: Option<Vec<String>>,
     /// What the user should know about how the source was read.
     pub notes: Vec<String>,
 }

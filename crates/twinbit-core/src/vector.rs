@@ -29,6 +29,11 @@ pub fn normalize(vector: &mut [f32]) {
     }
 }
 
+/// Whether all values are zero. An Embedder gives such a vector to an item without features.
+pub fn is_zero(vector: &[f32]) -> bool {
+    vector.iter().all(|&value| value == 0.0)
+}
+
 /// Adds `factor` times `other` to `target`.
 #[inline(always)]
 pub fn add_scaled(target: &mut [f32], factor: f32, other: &[f32]) {

@@ -18,6 +18,8 @@ pub enum Error {
     Cache { path: PathBuf, reason: String },
     #[error("cannot use the model file {}: {reason}", path.display())]
     ModelFile { path: PathBuf, reason: String },
+    #[error("cannot use the collection's embedder: {0}")]
+    Stored(String),
     #[error("cannot embed the input: {0}")]
     Input(String),
 }

@@ -17,7 +17,7 @@ pub struct TextVectors {
 }
 
 /// Maps images and texts to unit-length vectors. A vector depends on its own input alone, never
-/// on the rest of the batch.
+/// on the rest of the batch. An input in which it finds nothing to describe gets zeros.
 pub trait Embedder: Send + Sync {
     /// Identifies the weights. Vectors with different fingerprints cannot be compared.
     fn fingerprint(&self) -> u64;

@@ -4,13 +4,13 @@ use twinbit_core::{Dataset, Labels, Progress, Task, Unit};
 use twinbit_hash::{DEFAULT_SEED, Method};
 
 use crate::results::distinct;
-use crate::trial::Trial;
+use crate::trial::{SHARE, Trial, parse_share};
 use crate::{Error, Protocol, Results, Subject};
 
 /// A setting, and the values to try for it.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    /// A name that [`Method::set`] takes.
+    /// A name that [`Method::set`] takes, or `share` for the share of the training rows to use.
     pub name: String,
     /// Its values.
     pub values: Vec<String>,
@@ -60,6 +60,17 @@ impl Evaluation {
 
     /// Runs it. All methods see the same splits.
     pub fn run(&self, data: &Dataset, progress: &dyn Progress) -> Result<Results, Error> {
+        self.run_with(data, |_, _| Ok::<_, Error>(None), progress)
+    }
+
+    /// As [`run`](Self::run), for features that are themselves learned. In each run, `embed` gets
+    /// the training rows and the seed, and may return the same rows with new features.
+    pub fn run_with<E: From<Error>>(
+        &self,
+        data: &Dataset,
+        embed: impl Fn(&[usize], u64) -> Result<Option<Dataset>, E>,
+        progress: &dyn Progress,
+    ) -> Result<Results, E> {
         let subjects = self.subjects()?;
         let count = row_count(data)?;
         let relevance = data.labels.clone().unwrap_or_else(|| {
@@ -74,7 +85,7 @@ impl Evaluation {
             by_labels: data.labels.is_some(),
             ..Results::default()
         };
-        results.notes.clone_from(&data.notes);
+
         if rows.len() < count {
             results
                 .notes
@@ -90,6 +101,9 @@ impl Evaluation {
         for run in 0..self.runs {
             let seed = self.seed.wrapping_add(run as u64);
             let split = self.protocol.split(data, &rows, self.queries, seed)?;
+            let embedded = embed(&split.training, seed)?;
+            let data = embedded.as_ref().unwrap_or(data);
+            results.notes = distinct(results.notes.iter().chain(&data.notes).cloned());
             let trial = Trial {
                 data,
                 relevance: &relevance,
@@ -116,6 +130,11 @@ impl Evaluation {
             }
             for (total, cell) in results.cells.iter_mut().zip(cells) {
                 total.runs.extend(cell.runs);
+                total
+                    .overlap
+                    .iter_mut()
+                    .zip(cell.overlap)
+                    .for_each(|(mean, hits)| *mean += (hits - *mean) / (run + 1) as f64);
                 total.training_seconds +=
                     (cell.training_seconds - total.training_seconds) / (run + 1) as f64;
                 total.encoding_seconds +=
@@ -138,10 +157,12 @@ impl Evaluation {
         let mut variants: Vec<_> =
             self.methods.iter().map(|method| (method.clone(), Vec::new())).collect();
         for Sweep { name, values } in &self.sweeps {
-            let takers = Method::takers(
-                &variants.iter().map(|(method, _)| method.clone()).collect::<Vec<_>>(),
-                name,
-            )?;
+            let methods: Vec<Method> = variants.iter().map(|(method, _)| method.clone()).collect();
+            let takers = if name == SHARE {
+                (0..methods.len()).collect()
+            } else {
+                Method::takers(&methods, name)?
+            };
             for (position, (method, settings)) in
                 std::mem::take(&mut variants).into_iter().enumerate()
             {
@@ -151,7 +172,11 @@ impl Evaluation {
                 }
                 for value in distinct(values.iter()) {
                     let mut variant = method.clone();
-                    variant.set(name, value)?;
+                    if name == SHARE {
+                        parse_share(value)?;
+                    } else {
+                        variant.set(name, value)?;
+                    }
                     variants.push((
                         variant,
                         [&settings[..], &[(name.clone(), value.clone())]].concat(),

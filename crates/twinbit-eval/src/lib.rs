@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod measure;
+mod overlap;
 mod protocol;
 pub mod report;
 mod results;

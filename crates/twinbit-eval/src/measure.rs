@@ -46,7 +46,7 @@ impl Database {
         seed: u64,
     ) -> Measures {
         let measure_batch = |(queries, rows): (Rows, &[usize])| {
-            let scores = twinbit_hash::project(queries, self.points.rows());
+            let scores = twinbit_linalg::project(queries, self.points.rows());
             let measure_query = |(scores, &row): (&[f32], &usize)| {
                 let relevant = labels.sets_sharing(labels.of(row));
                 let mut ties = vec![Tie::default(); scores.len()];

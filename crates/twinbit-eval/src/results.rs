@@ -9,7 +9,7 @@ pub enum Scoring {
     Hamming,
     /// The query's full weights against the codes.
     Weighted,
-    /// No codes: a reference row.
+    /// No codes: a reference row, or a method's real-valued vectors before hashing.
     Float,
 }
 
@@ -90,6 +90,9 @@ pub struct Cell {
     pub scoring: Scoring,
     /// The measures of each run.
     pub runs: Vec<Measures>,
+    /// For Hamming scoring of rows that have texts: a query's correct hits among its first 50, in
+    /// ten bins by how far their words overlap with its own.
+    pub overlap: Vec<f64>,
     /// The mean time to train, settings' choice included.
     pub training_seconds: f64,
     /// The mean time to turn one query row into its weights.
@@ -198,7 +201,7 @@ impl Results {
                 let mut row =
                     vec![direction.clone(), last.subject.label(), last.subject.bits.to_string()];
                 row.extend([Scoring::Hamming, Scoring::Weighted, Scoring::Float].map(figure));
-                row.extend(match last.scoring {
+                row.extend(match cells[0].scoring {
                     Scoring::Float => Default::default(),
                     _ => [
                         format!("{:.2} s", last.training_seconds),

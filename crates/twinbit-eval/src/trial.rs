@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use crate::overlap;
 use twinbit_core::vector::normalize;
-use twinbit_core::{Dataset, Labels, Matrix, RowSource, Silent, Subset};
+use twinbit_core::{Dataset, Labels, Matrix, RowSource, Silent, Subset, split};
 use twinbit_hash::{Method, Training};
 use twinbit_index::Codes;
 
@@ -14,6 +15,14 @@ use crate::{Cell, Convergence, Error, Measures, Protocol, Scoring, Subject};
 
 /// Rows are read and encoded this many at a time.
 const CHUNK: usize = 8192;
+
+/// The sweep over the share of the training rows.
+pub(crate) const SHARE: &str = "share";
+
+pub(crate) fn parse_share(value: &str) -> Result<f64, Error> {
+    let share = value.trim().parse().ok().filter(|&share| share > 0.0 && share <= 1.0);
+    share.ok_or_else(|| Error::Setup(format!("share must be above 0 and at most 1, not {value:?}")))
+}
 
 pub(crate) struct Trial<'a> {
     pub data: &'a Dataset,
@@ -68,7 +77,17 @@ impl Trial<'_> {
         method: &Method,
         subject: &Subject,
     ) -> Result<(Vec<Cell>, Convergence), Error> {
-        let indices = &self.split.training[..];
+        let mut indices = self.split.training.clone();
+        if let Some((_, share)) = subject.settings.iter().find(|(name, _)| name == SHARE) {
+            let size = (parse_share(share)? * indices.len() as f64).ceil() as usize;
+            [indices] = split::deal(
+                &indices,
+                self.data.groups.as_deref(),
+                [size],
+                &mut fastrand::Rng::with_seed(self.seed),
+            );
+        }
+        let indices = &indices[..];
         let subsets: Vec<_> =
             self.data.views.iter().map(|view| Subset { source: &*view.rows, indices }).collect();
         let views: Vec<&dyn RowSource> = subsets.iter().map(|subset| subset as _).collect();
@@ -88,7 +107,11 @@ impl Trial<'_> {
         for (from, to) in self.directions() {
             let (queries, rows) =
                 (self.items(from, &self.split.queries), self.items(to, &self.split.database));
-            let searched = match fit.codes.as_ref().filter(|_| self.searches_training_rows()) {
+            let searched = match fit
+                .codes
+                .as_ref()
+                .filter(|_| self.searches_training_rows() && indices == self.split.training)
+            {
                 Some(learned) => {
                     signs(learned, rows.iter().flat_map(|row| indices.binary_search(row)))
                 }
@@ -111,6 +134,35 @@ impl Trial<'_> {
                     (from, to),
                     scoring,
                     self.measure(&database, &asking, &queries),
+                );
+                let overlap = match &self.data.texts {
+                    Some(texts) if scoring == Scoring::Hamming => overlap::histogram(
+                        texts,
+                        self.relevance,
+                        (&packed, &queries),
+                        (searched.rows(), &rows),
+                    )?,
+                    _ => Vec::new(),
+                };
+                cells.push(Cell { training_seconds, encoding_seconds, overlap, ..cell });
+            }
+            // What the translation achieves before any hashing.
+            if matches!(method, Method::Scmh(_)) {
+                let width = fit
+                    .model
+                    .refine(to, to, Matrix::zeros(0, fit.model.widths()[to]).rows())?
+                    .width();
+                let refine = |view, rows: &[usize]| {
+                    self.map_rows(view, rows, width, |rows| {
+                        Ok(fit.model.refine(view, to, rows.rows())?)
+                    })
+                };
+                let database = Database::new(refine(to, &rows)?.rows(), &rows, self.relevance);
+                let cell = self.cell(
+                    subject.clone(),
+                    (from, to),
+                    Scoring::Float,
+                    self.measure(&database, &refine(from, &queries)?, &queries),
                 );
                 cells.push(Cell { training_seconds, encoding_seconds, ..cell });
             }
@@ -185,6 +237,7 @@ impl Trial<'_> {
             to,
             scoring,
             runs: vec![measures],
+            overlap: Vec::new(),
             training_seconds: 0.0,
             encoding_seconds: 0.0,
         }

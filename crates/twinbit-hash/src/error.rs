@@ -17,8 +17,12 @@ pub enum Error {
     Width { view: usize, expected: usize, found: usize },
     #[error("row {row} of view {view} holds NaN or infinity")]
     NotFinite { view: usize, row: usize },
-    #[error("a matrix decomposition failed; look for extreme values in the features")]
-    Decomposition,
+    #[error(transparent)]
+    Decomposition(#[from] twinbit_linalg::Error),
+    #[error(
+        "views {0} and {1} do not share a space, so additive codes cannot search one by the other"
+    )]
+    SeparateSpaces(usize, usize),
     #[error("cannot read the model: {0}")]
     Stored(#[from] SealError),
     #[error("the model's method, {0:?}, is unknown to this twinbit; upgrade twinbit")]

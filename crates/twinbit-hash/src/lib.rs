@@ -6,17 +6,18 @@ pub mod additive;
 pub mod djsah;
 mod error;
 mod hasher;
-mod linalg;
+
 pub mod linear;
 mod method;
 pub mod model;
+pub mod scmh;
 mod training;
 
 pub use error::Error;
 pub use hasher::Hasher;
-pub use linalg::project;
 pub use method::{Method, Preset};
 pub use training::{Fit, Training};
+use twinbit_linalg as linalg;
 
 /// The seed that is used unless another is given.
 pub const DEFAULT_SEED: u64 = 0;

@@ -8,6 +8,7 @@ use twinbit_index::Codes;
 use crate::additive::{self, Additive, MAX_TRAINING_ROWS};
 use crate::djsah::{self, Djsah};
 use crate::linear::Yardstick;
+use crate::scmh::{self, Scmh};
 use crate::{Error, Fit, Training, linalg};
 
 /// Where the settings that the user does not give come from.
@@ -28,6 +29,8 @@ pub enum Method {
     Additive,
     /// [DJSAH](crate::djsah).
     Djsah(Djsah),
+    /// [SCMH](crate::scmh).
+    Scmh(Scmh),
     /// [A linear method](crate::linear) to compare with.
     Yardstick(Yardstick),
 }
@@ -35,7 +38,9 @@ pub enum Method {
 impl Method {
     /// The names that [`Method::named`] knows.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        [djsah::METHOD, additive::METHOD].into_iter().chain(Yardstick::ALL.map(Yardstick::name))
+        [djsah::METHOD, scmh::METHOD, additive::METHOD]
+            .into_iter()
+            .chain(Yardstick::ALL.map(Yardstick::name))
     }
 
     /// The method `name`, in any letter case.
@@ -43,6 +48,10 @@ impl Method {
         match name.to_lowercase().as_str() {
             additive::METHOD => Ok(Self::Additive),
             djsah::METHOD => Ok(Self::Djsah(Djsah { preset, ..Djsah::default() })),
+            scmh::METHOD if preset == Preset::Paper => {
+                Ok(Self::Scmh(Scmh { hash: scmh::Hash::Semantic, ..Scmh::default() }))
+            }
+            scmh::METHOD => Ok(Self::Scmh(Scmh::default())),
             other => Yardstick::named(other).map(Self::Yardstick).ok_or_else(|| {
                 let known: Vec<_> = Self::names().collect();
                 Error::Setting(format!(
@@ -58,6 +67,7 @@ impl Method {
         match self {
             Self::Additive => additive::METHOD,
             Self::Djsah(_) => djsah::METHOD,
+            Self::Scmh(_) => scmh::METHOD,
             Self::Yardstick(yardstick) => yardstick.name(),
         }
     }
@@ -73,12 +83,16 @@ impl Method {
 
     /// The positions of those `methods` that have the setting `name`. At least one must.
     pub fn takers(methods: &[Self], name: &str) -> Result<Vec<usize>, Error> {
-        let settings =
-            |method: &Self| if matches!(method, Self::Djsah(_)) { djsah::SETTINGS } else { &[] };
+        let settings = |method: &Self| match method {
+            Self::Djsah(_) => djsah::SETTINGS,
+            Self::Scmh(_) => scmh::SETTINGS,
+            _ => &[],
+        };
         let takers: Vec<usize> =
             (0..methods.len()).filter(|&at| settings(&methods[at]).contains(&name)).collect();
         if takers.is_empty() {
-            let known = djsah::SETTINGS.join(", ");
+            let known =
+                format!("{}; scmh has {}", djsah::SETTINGS.join(", "), scmh::SETTINGS.join(", "));
             return Err(Error::Setting(format!(
                 "no chosen method has the setting {name:?}; djsah has {known}"
             )));
@@ -90,6 +104,7 @@ impl Method {
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         match self {
             Self::Djsah(settings) => settings.set(name, value),
+            Self::Scmh(settings) => settings.set(name, value),
             _ => Err(Error::Setting(format!(
                 "{} has no setting {name:?}, nor any other",
                 self.name()
@@ -129,6 +144,11 @@ impl Method {
                 let model = Djsah { bits, seed, ..settings.clone() }.fit(training, progress)?;
                 model.into_fit(training.labels)
             }
+            Self::Scmh(settings) => {
+                let (model, objective) =
+                    Scmh { bits, seed, ..settings.clone() }.fit(training, progress)?;
+                Ok(Fit { objective, ..Fit::of(model) })
+            }
             Self::Yardstick(yardstick) => yardstick.fit(bits, seed, training),
         }
     }
@@ -138,7 +158,21 @@ impl Method {
 pub(crate) fn parse<T: FromStr<Err: std::fmt::Display>>(
     name: &str,
     value: &str,
-) -> Result<Option<T>, Error> {
+) -> Result<T, Error> {
     let refuse = |error| Error::Setting(format!("{name} cannot be {value:?}: {error}"));
-    value.trim().to_lowercase().parse().map(Some).map_err(refuse)
+    value.trim().to_lowercase().parse().map_err(refuse)
+}
+
+/// Checks settings, each given as its name, its value if it has one, and its least and most.
+pub(crate) fn check_ranges<const N: usize>(
+    ranges: [(&str, Option<f64>, f64, f64); N],
+) -> Result<(), Error> {
+    for (name, value, least, most) in ranges {
+        if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+            return Err(Error::Setting(format!(
+                "{name} must lie between {least:e} and {most:e}, not {value}"
+            )));
+        }
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use twinbit_core::sealed::{Format, SealError};
 use crate::additive::{self, AdditiveModel};
 use crate::djsah::{self, DjsahModel};
 use crate::linear::{LinearModel, Yardstick};
+use crate::scmh::{self, ScmhModel};
 use crate::{Error, Hasher};
 
 const FORMAT: Format = Format { name: "model", magic: *b"TWBTMODL", version: 1 };
@@ -38,6 +39,7 @@ pub fn from_bytes(bytes: &[u8]) -> Result<ModelFile, Error> {
     let model = match method.as_str() {
         additive::METHOD => unpack::<AdditiveModel>(payload),
         djsah::METHOD => unpack::<DjsahModel>(payload),
+        scmh::METHOD => unpack::<ScmhModel>(payload),
         name if Yardstick::named(name).is_some() => unpack::<LinearModel>(payload),
         _ => Err(Error::UnknownMethod(method)),
     }?;

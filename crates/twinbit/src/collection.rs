@@ -7,6 +7,7 @@ use twinbit_core::Progress;
 use twinbit_embed::Embedder;
 use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
 
+use crate::classic::{self, ClassicOptions};
 use crate::code_set;
 use crate::store::{Settings, Store};
 use crate::{Error, Result};
@@ -23,6 +24,7 @@ pub struct Collection {
     pub(crate) store: PathBuf,
     /// The model that the user named, in place of the one that the collection remembers.
     pub(crate) model: Option<String>,
+    pub(crate) classic: ClassicOptions,
     embedder: Mutex<Option<Arc<dyn Embedder>>>,
     pub(crate) code_sets: code_set::Cache,
 }
@@ -69,6 +71,11 @@ impl Collection {
         Self { model: Some(model.into()), embedder: Mutex::default(), ..self }
     }
 
+    /// Embeds with the classic Embedder, which is fitted on the collection and downloads nothing.
+    pub fn with_classic(self, classic: ClassicOptions) -> Self {
+        Self { model: Some(classic::NAME.into()), classic, embedder: Mutex::default(), ..self }
+    }
+
     /// Embeds with `embedder`, which the collection remembers only by `name`.
     pub fn with_embedder(self, name: &str, embedder: Arc<dyn Embedder>) -> Self {
         Self { model: Some(name.into()), embedder: Mutex::new(Some(embedder)), ..self }
@@ -85,7 +92,14 @@ impl Collection {
     }
 
     fn at(store: PathBuf, root: PathBuf) -> Self {
-        Self { root, store, model: None, embedder: Mutex::default(), code_sets: Default::default() }
+        Self {
+            root,
+            store,
+            model: None,
+            classic: ClassicOptions::default(),
+            embedder: Mutex::default(),
+            code_sets: Default::default(),
+        }
     }
 
     fn remembered_root(store: &Path) -> Result<Option<PathBuf>> {
@@ -109,20 +123,37 @@ impl Collection {
     /// The embedder, which is checked to be the one that made the stored vectors.
     pub(crate) fn embedder(
         &self,
+        store: Option<&Store>,
         settings: &Settings,
         progress: &dyn Progress,
     ) -> Result<Arc<dyn Embedder>> {
+        self.check_kind(settings)?;
         let name = self.model_name(settings);
-        let mut slot = self.embedder.lock().unwrap_or_else(PoisonError::into_inner);
-        let embedder = match &*slot {
-            Some(embedder) => embedder.clone(),
-            None => slot.insert(Arc::new(Siglip::open(name, progress)?)).clone(),
+        let is_stored = |embedder: &Arc<dyn Embedder>| {
+            settings.fingerprint.is_none_or(|stored| stored == embedder.fingerprint())
         };
-        if settings.fingerprint.is_some_and(|stored| stored != embedder.fingerprint()) {
-            let stored = settings.model.clone().unwrap_or_default();
-            return Err(Error::OtherModel { stored, given: name.into() });
+        let mut slot = self.embedder.lock().unwrap_or_else(PoisonError::into_inner);
+        let embedder = match (&*slot, store.filter(|_| settings.is_classic())) {
+            (Some(embedder), store) if store.is_none() || is_stored(embedder) => embedder.clone(),
+            // Another process may have fitted it anew.
+            (_, Some(store)) => slot.insert(Arc::new(classic::load(store, settings)?)).clone(),
+            (_, None) => slot.insert(Arc::new(Siglip::open(name, progress)?)).clone(),
+        };
+        if is_stored(&embedder) { Ok(embedder) } else { Err(self.other_model(settings)) }
+    }
+
+    /// Refuses a change between SigLIP and the classic Embedder, before anything is downloaded.
+    pub(crate) fn check_kind(&self, settings: &Settings) -> Result<()> {
+        let differs = settings.fingerprint.is_some()
+            && settings.is_classic() != (self.model_name(settings) == classic::NAME);
+        if differs { Err(self.other_model(settings)) } else { Ok(()) }
+    }
+
+    fn other_model(&self, settings: &Settings) -> Error {
+        Error::OtherModel {
+            stored: settings.model.clone().unwrap_or_default(),
+            given: self.model_name(settings).into(),
         }
-        Ok(embedder)
     }
 }
 

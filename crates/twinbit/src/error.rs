@@ -39,9 +39,25 @@ pub enum Error {
     Pattern(#[from] globset::Error),
     #[error("an exclude pattern is empty, or names the whole folder")]
     EmptyPattern,
+    #[error("the classic embedder finds nothing in the query: {0}")]
+    Featureless(&'static str),
+    #[error(
+        "the classic embedder learns what words look like from captions, so searching between texts and images needs pairs; add some with --pairs TABLE, or search images by --image"
+    )]
+    NeedsPairs,
+    #[error(
+        "the classic embedder is fitted on a collection and stored with it; index the folder with --embedder classic, then train on the folder"
+    )]
+    ClassicNeedsCollection,
+    #[error(
+        "new features mean embedding everything again, which would lose trained code sets and missing images; drop or prune those first"
+    )]
+    CostlyRefit,
+    #[error(transparent)]
+    Words(#[from] twinbit_words::Error),
     #[error("the query is empty")]
     EmptyQuery,
-    #[error("cannot search by {}: {source}", path.display())]
+    #[error("cannot use the image {}: {source}", path.display())]
     QueryImage { path: PathBuf, source: twinbit_embed::picture::PictureError },
     #[error("no item has the label {label:?}; {}", list_labels(known))]
     UnknownLabel { label: String, known: Vec<String> },
@@ -53,9 +69,7 @@ pub enum Error {
         "no image has a label or a caption to learn from; they come from a pairs table or --labels-from folders"
     )]
     NothingToLearn,
-    #[error(
-        "a trained code set cannot be called {0:?}; `default` is the set that answers any query"
-    )]
+    #[error("a trained code set cannot be called {0:?}; that set is the collection's own")]
     SetName(String),
     #[error("there is no code set {0:?}; `twinbit train` makes one, and `twinbit info` lists them")]
     UnknownSet(String),

@@ -17,7 +17,7 @@ pub struct Info {
     pub format: u32,
     /// The model's name or folder.
     pub model: String,
-    /// The width of the vectors, once there is one.
+    /// The width of the image vectors, once there is one.
     pub dimensions: Option<usize>,
     /// The remembered table.
     pub pairs: Option<PathBuf>,
@@ -75,7 +75,7 @@ impl Collection {
                 store: self.store.clone(),
                 format: FORMAT_VERSION,
                 model: self.model_name(&settings).into(),
-                dimensions: store.width()?,
+                dimensions: store.widths()?.map(|[image, _]| image),
                 pairs: settings.pairs.map(|table| self.root.join(table)),
                 labels_from_folders: settings.labels_from_folders,
                 exclude: settings.exclude,

@@ -14,6 +14,7 @@
 //!
 //! The parts work on their own too: see [`embed`], [`hash`], [`index`] and [`eval`].
 
+mod classic;
 mod code_set;
 mod collection;
 mod embedding;
@@ -26,11 +27,13 @@ mod source;
 mod store;
 mod update;
 
+pub use classic::ClassicOptions;
 pub use collection::Collection;
 pub use error::Error;
 pub use info::{CodeSetInfo, Info};
 pub use item::{Item, View};
 pub use search::{Filter, Found, Hit, Query, SearchOptions, SearchWarning};
+pub use twinbit_classic as classic_embedder;
 pub use twinbit_core::{
     Dataset, Labels, Matrix, NamedView, Progress, RowSource, Rows, Silent, Unit,
 };

@@ -20,7 +20,7 @@ const MAX_SWEEPS: usize = 2;
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// Any of djsah, additive, cvh, cmfh, scm and classifier
+    /// Any of djsah, scmh, additive, cvh, cmfh, scm and classifier
     #[arg(long, value_name = "M[,M]", value_delimiter = ',', default_value = "djsah")]
     method: Vec<String>,
     /// Code lengths
@@ -38,7 +38,7 @@ pub struct Args {
     /// Repeat everything with this many seeds
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
-    /// Try each value of a setting; give it twice for a grid
+    /// Try each value of a setting, or of `share` (of the training rows); give it twice for a grid
     #[arg(long, value_name = "NAME=V[,V]", value_parser = assignment)]
     sweep: Vec<(String, String)>,
     /// Also write the table and the curves as one HTML page
@@ -81,8 +81,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     args.report.as_deref().into_iter().try_for_each(check_report_path)?;
 
     let progress = StderrProgress::default();
-    let data = args.source.source(global)?.dataset(&progress)?;
-    let results = evaluation.run(&data, &progress).map_err(twinbit::Error::from)?;
+    let results = args.source.source(global, &args.settings)?.evaluate(&evaluation, &progress)?;
     results.notes.iter().for_each(note);
     if let Some(path) = &args.report {
         save_report(path, &results, &args.source.title())?;
@@ -135,6 +134,7 @@ fn to_json(results: &Results, cell: &Cell) -> Value {
         "recall_at_5": mean.recall[1],
         "recall_at_10": mean.recall[2],
         "settings": settings,
+        "word_overlap": cell.overlap,
         "training_seconds": cell.training_seconds,
         "encoding_seconds": cell.encoding_seconds,
     })

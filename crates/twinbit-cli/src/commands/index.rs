@@ -47,7 +47,7 @@ enum Setting {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
-    let collection = global.collection(args.dir.as_deref(), args.embedder.model.as_deref())?;
+    let collection = args.embedder.collection(global, args.dir.as_deref())?;
     let forgets = |setting| args.forget.contains(&setting);
     let options = UpdateOptions {
         pairs: args.pairs.clone(),
@@ -70,6 +70,9 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
             "texts longer than the model reads are found by their start only: {}",
             report.texts_truncated
         ));
+    }
+    if report.texts_unknown > 0 {
+        warn(format_args!("texts with no known word match nothing: {}", report.texts_unknown));
     }
     if report.missing > 0 {
         warn(
@@ -132,6 +135,7 @@ fn to_json(report: &Report) -> Value {
         "missing": report.missing,
         "texts_added": report.texts_added,
         "texts_removed": report.texts_removed,
+        "texts_unknown": report.texts_unknown,
         "skipped": skipped.collect::<Vec<_>>(),
     })
 }

@@ -15,7 +15,7 @@ use crate::progress::StderrProgress;
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// djsah, additive, cvh, cmfh, scm or classifier
+    /// djsah, scmh, additive, cvh, cmfh, scm or classifier
     #[arg(long, value_name = "M", default_value = "djsah")]
     method: String,
     /// The length of a code [default: 64; 768 for additive]
@@ -42,7 +42,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         seed: args.settings.seed,
     };
     let (progress, start) = (StderrProgress::default(), Instant::now());
-    let (trained, place) = match (args.source.source(global)?, &args.output) {
+    let (trained, place) = match (args.source.source(global, &args.settings)?, &args.output) {
         (source, Some(path)) => {
             let output = ModelOutput::new(path)?;
             let earlier = args.from.as_deref().map(load_model).transpose()?;

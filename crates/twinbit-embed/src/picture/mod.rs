@@ -39,6 +39,8 @@ pub enum PictureError {
     NotAnImage,
     #[error("it declares {0} × {1} pixels, and the limit is {MAX_PIXELS} in all")]
     TooManyPixels(u64, u64),
+    #[error("it is too small or too plain to have a keypoint")]
+    Featureless,
     #[error("cannot decode it: {0}")]
     Damaged(String),
 }
@@ -138,12 +140,7 @@ fn flatten_on_white(image: DynamicImage) -> RgbImage {
 }
 
 /// Resamples an image to exactly `width` × `height`.
-pub(crate) fn resize(
-    image: &RgbImage,
-    width: u32,
-    height: u32,
-    filter: FilterType,
-) -> Option<RgbImage> {
+pub fn resize(image: &RgbImage, width: u32, height: u32, filter: FilterType) -> Option<RgbImage> {
     let source = ImageRef::new(image.width(), image.height(), image, PixelType::U8x3).ok()?;
     let mut target = Image::new(width, height, PixelType::U8x3);
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));

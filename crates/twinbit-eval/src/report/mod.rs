@@ -33,8 +33,11 @@ pub fn html(results: &Results, source: &str) -> String {
     }
     page += &table(&results.table());
 
-    let (swept, plain): (Vec<&Cell>, Vec<&Cell>) =
-        results.cells.iter().partition(|cell| !cell.subject.settings.is_empty());
+    let (swept, plain): (Vec<&Cell>, Vec<&Cell>) = results
+        .cells
+        .iter()
+        .filter(|cell| cell.scoring != Scoring::Float || cell.training_seconds == 0.0)
+        .partition(|cell| !cell.subject.settings.is_empty());
     if !swept.is_empty() {
         page += &format!("<h2>Sensitivity</h2>{}", sensitivity(&swept, &results.metric()));
     }
@@ -49,6 +52,32 @@ pub fn html(results: &Results, source: &str) -> String {
         page +=
             &format!("<h2>Precision and recall</h2>{}", figure(&recall, axes("recall"), DASHES));
         page += &format!("<h2>Precision of the top N</h2>{}", figure(&depth, axes("N"), DASHES));
+    }
+    let with_words: Vec<&Cell> =
+        plain.into_iter().filter(|cell| !cell.overlap.is_empty()).collect();
+    if !with_words.is_empty() {
+        let line = |cell: &Cell| {
+            let middles = (0..).map(|bin| (f64::from(bin) + 0.5) / cell.overlap.len() as f64);
+            Line {
+                name: cell.subject.label(),
+                dashed: false,
+                points: middles.zip(cell.overlap.iter().copied()).collect(),
+            }
+        };
+        let axes = Axes {
+            x: "cosine of the two sets of words",
+            y: "correct hits a query",
+            categories: &[],
+        };
+        let caption = "Correct hits among the first 50 by Hamming distance. Those on the left share few words with the query.";
+        page += &format!(
+            "<h2>Word overlap</h2>{}",
+            figure(
+                &panels(&with_words, |cells| cells.into_iter().map(line).collect()),
+                axes,
+                caption
+            )
+        );
     }
     if !results.convergence.is_empty() {
         page += &format!("<h2>Convergence</h2>{}", convergence(results));
@@ -142,14 +171,18 @@ fn convergence(results: &Results) -> String {
         Panel { title: "objective".into(), lines: results.convergence.iter().map(line).collect() };
     let axes = Axes { x: "iteration", y: "share of the first value", categories: &[] };
 
-    let names = results.convergence[0].settings.iter().map(|(name, _)| name.clone());
+    let runs = || results.convergence.iter().filter(|run| !run.settings.is_empty());
+    let names = runs().take(1).flat_map(|run| &run.settings).map(|(name, _)| name.clone());
     let mut rows = vec![["method".into(), "bits".into()].into_iter().chain(names).collect()];
-    for run in &results.convergence {
+    for run in runs() {
         let values = run.settings.iter().map(|(_, value)| value.clone());
         rows.push(
             [run.subject.label(), run.subject.bits.to_string()].into_iter().chain(values).collect(),
         );
     }
     let caption = "The objective in the first run. That run used the settings below, with a slash between views.";
-    figure(&[panel], axes, caption) + &table(&rows)
+    match rows.len() {
+        1 => figure(&[panel], axes, "The objective in the first run."),
+        _ => figure(&[panel], axes, caption) + &table(&rows),
+    }
 }

@@ -97,7 +97,7 @@ pub fn pair(
     let parts = training.labels.into_iter().chain(query_labels).map(LabelPart::read);
     let parts = parts.collect::<Result<Vec<_>, _>>()?;
     let labels = (!parts.is_empty()).then(|| labels::join(&parts, &mut notes)).transpose()?;
-    Ok(Dataset { views, labels, first_query, groups: None, notes })
+    Ok(Dataset { views, labels, first_query, notes, ..Dataset::default() })
 }
 
 /// The rows of one source, then those of another.

@@ -55,7 +55,7 @@ pub fn codebook(
     root.transpose()
         .solve_upper_triangular_in_place(linalg::view_mut(&mut directions).transpose_mut());
     if weighted_directions.rows().first_non_finite().is_some() {
-        return Err(Error::Decomposition);
+        return Err(crate::linalg::Error.into());
     }
     Ok(Codebook { mean, directions, weighted_directions, gram: Default::default() })
 }
@@ -79,7 +79,7 @@ fn metric_root(queries: &[Rows], width: usize) -> Result<Mat<f32>, Error> {
             );
         }
     }
-    Ok(metric.llt(Side::Lower).map_err(|_| Error::Decomposition)?.L().to_owned())
+    Ok(metric.llt(Side::Lower).map_err(|_| crate::linalg::Error)?.L().to_owned())
 }
 
 /// The D that minimises |Y − B D|² + `PRIOR_ROWS` |D − previous|².
@@ -89,6 +89,6 @@ fn least_squares(points: Rows, signs: Rows, previous: Rows) -> Result<Matrix, Er
     normal.diagonal_mut().column_vector_mut().iter_mut().for_each(|value| *value += PRIOR_ROWS);
     let mut solution = Scale(PRIOR_ROWS) * view(previous);
     add_product(solution.as_mut(), 1.0, signs.transpose(), view(points));
-    normal.llt(Side::Lower).map_err(|_| Error::Decomposition)?.solve_in_place(&mut solution);
+    normal.llt(Side::Lower).map_err(|_| crate::linalg::Error)?.solve_in_place(&mut solution);
     Ok(to_matrix(solution.as_ref()))
 }

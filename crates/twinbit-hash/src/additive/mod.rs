@@ -9,6 +9,8 @@ mod descent;
 mod fit;
 mod start;
 
+pub(crate) use self::start::quantising_rotation;
+
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
@@ -43,13 +45,14 @@ impl Default for Additive {
 }
 
 impl Additive {
-    /// Learns directions for each view. The views must be equally wide, but may differ in length.
+    /// Learns directions for each view. Views may differ in length. Those of equal width are taken
+    /// to share a space, and only those can search each other.
     pub fn fit(&self, views: &[Rows], progress: &dyn Progress) -> Result<AdditiveModel, Error> {
         Codes::new(Vec::new(), self.bits)?;
-        let Some(first) = views.iter().find(|rows| !rows.is_empty()) else {
+        if views.iter().all(|rows| rows.is_empty()) {
             return Err(Error::Training("there are no rows to learn from".into()));
-        };
-        let widths = vec![first.width(); views.len()];
+        }
+        let widths: Vec<usize> = views.iter().map(|rows| rows.width()).collect();
         let mut rng = fastrand::Rng::with_seed(self.seed);
         let mut samples = Vec::new();
         for (view, &rows) in views.iter().enumerate() {
@@ -61,7 +64,10 @@ impl Additive {
         let task = Task::begin(progress, "Learning codes", steps, Unit::Steps);
         let mut codebooks = Vec::new();
         for (view, rows) in samples.iter().enumerate() {
-            let others = samples.iter().enumerate().filter(|&(other, _)| other != view);
+            let others = samples
+                .iter()
+                .enumerate()
+                .filter(|&(other, _)| other != view && widths[other] == widths[view]);
             let queries: Vec<Rows> = others.map(|(_, rows)| rows.rows()).collect();
             codebooks.push(fit::codebook(rows.rows(), &queries, self.bits, &mut rng, &task)?);
         }
@@ -138,7 +144,9 @@ impl Hasher for AdditiveModel {
 
     fn probe(&self, view: usize, target: usize, rows: Rows) -> Result<Matrix, Error> {
         check_rows(&self.widths(), view, rows)?;
-        check_view(&self.widths(), target)?;
+        if check_view(&self.widths(), target)? != rows.width() {
+            return Err(Error::SeparateSpaces(view, target));
+        }
         Ok(project(rows, self.codebooks[target].directions.rows()))
     }
 
@@ -155,13 +163,12 @@ impl Hasher for AdditiveModel {
 impl Stored for AdditiveModel {
     fn is_consistent(&self) -> bool {
         let Some(first) = self.codebooks.first() else { return false };
-        let (bits, width) = (first.directions.len(), first.mean.len());
-        let fits = |matrix: &Matrix| (matrix.len(), matrix.width()) == (bits, width);
-        (1..=MAX_BITS).contains(&bits)
-            && self.codebooks.iter().all(|book| {
-                book.mean.len() == width
-                    && fits(&book.directions)
-                    && fits(&book.weighted_directions)
-            })
+        let bits = first.directions.len();
+        let fits = |book: &Codebook| {
+            [&book.directions, &book.weighted_directions]
+                .iter()
+                .all(|matrix| (matrix.len(), matrix.width()) == (bits, book.mean.len()))
+        };
+        (1..=MAX_BITS).contains(&bits) && self.codebooks.iter().all(fits)
     }
 }

@@ -24,7 +24,7 @@ pub fn directions(points: Rows, bits: usize, rng: &mut fastrand::Rng) -> Result<
         let count = STAGE_BITS.min(bits - directions.len()).min(points.width().div_ceil(4));
         let axes = leading_axes(scatter.as_ref(), count, rng);
         let projected = product(axes.transpose(), residual.as_ref());
-        let rotation = quantising_rotation(projected.as_ref())?;
+        let rotation = quantising_rotation(projected.as_ref(), Mat::identity(count, count))?;
         let rotated = &rotation * &projected;
         let signs = signs_of(rotated.as_ref());
 
@@ -53,9 +53,12 @@ fn leading_axes(scatter: MatRef<f32>, count: usize, rng: &mut fastrand::Rng) -> 
     axes * random(count).qr().compute_thin_Q()
 }
 
-/// The rotation that brings the columns of `projected` nearest to the corners of a cube.
-fn quantising_rotation(projected: MatRef<f32>) -> Result<Mat<f32>, Error> {
-    let mut rotation = Mat::identity(projected.nrows(), projected.nrows());
+/// The rotation that brings the columns of `projected` nearest to the corners of a cube, from
+/// `rotation` on. With more rows than columns it is a tight frame, and gives more bits than axes.
+pub(crate) fn quantising_rotation(
+    projected: MatRef<f32>,
+    mut rotation: Mat<f32>,
+) -> Result<Mat<f32>, Error> {
     for _ in 0..ROTATION_ITERATIONS {
         let signs = signs_of((&rotation * projected).as_ref());
         rotation = nearest_orthogonal((&signs * projected.transpose()).as_ref())?;

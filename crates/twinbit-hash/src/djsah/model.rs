@@ -63,7 +63,7 @@ impl DjsahModel {
         if is_broken(&class_codes)
             || classifiers.iter().any(|classifier| is_broken(&classifier.weights))
         {
-            return Err(Error::Decomposition);
+            return Err(crate::linalg::Error.into());
         }
         Ok(Self {
             sums,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use twinbit_core::Progress;
 
 use super::{DjsahModel, Scaling};
-use crate::method::parse;
+use crate::method::{check_ranges, parse};
 use crate::{DEFAULT_SEED, Error, Preset, Training};
 
 pub(crate) const SETTINGS: &[&str] = &[
@@ -140,17 +140,17 @@ impl Djsah {
     /// Changes the setting of this name.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         match name {
-            "lambda1" => self.lambda1 = parse(name, value)?,
-            "lambda2" => self.lambda2 = parse(name, value)?,
-            "lambda3" => self.lambda3 = parse(name, value)?,
-            "lambda4" => self.lambda4 = parse(name, value)?,
-            "theta" => self.theta = parse(name, value)?,
-            "iterations" => self.iterations = parse(name, value)?,
-            "codes" => self.codes = parse(name, value)?,
-            "anchors" => self.anchors = parse(name, value)?,
-            "scaling" => self.scaling = parse(name, value)?,
-            "width" => self.width = parse(name, value)?,
-            "ridge" => self.ridge = parse(name, value)?,
+            "lambda1" => self.lambda1 = Some(parse(name, value)?),
+            "lambda2" => self.lambda2 = Some(parse(name, value)?),
+            "lambda3" => self.lambda3 = Some(parse(name, value)?),
+            "lambda4" => self.lambda4 = Some(parse(name, value)?),
+            "theta" => self.theta = Some(parse(name, value)?),
+            "iterations" => self.iterations = Some(parse(name, value)?),
+            "codes" => self.codes = Some(parse(name, value)?),
+            "anchors" => self.anchors = Some(parse(name, value)?),
+            "scaling" => self.scaling = Some(parse(name, value)?),
+            "width" => self.width = Some(parse(name, value)?),
+            "ridge" => self.ridge = Some(parse(name, value)?),
             _ => {
                 return Err(Error::Setting(format!(
                     "djsah has no setting {name:?}; it has {}",
@@ -164,7 +164,7 @@ impl Djsah {
     pub(super) fn check(&self) -> Result<(), Error> {
         twinbit_index::Codes::new(Vec::new(), self.bits)?;
         let count = |count: Option<usize>| count.map(|count| count as f64);
-        let ranges = [
+        check_ranges([
             ("lambda1", self.lambda1, 0.0, 1e12),
             ("lambda2", self.lambda2, 0.0, 1e12),
             ("lambda3", self.lambda3, 1e-12, 1e12),
@@ -174,14 +174,7 @@ impl Djsah {
             ("ridge", self.ridge, 1e-12, 1e12),
             ("anchors", count(self.anchors), 1.0, MAX_ANCHORS as f64),
             ("iterations", count(self.iterations), 1.0, MAX_ITERATIONS as f64),
-        ];
-        for (name, value, least, most) in ranges {
-            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
-                return Err(Error::Setting(format!(
-                    "{name} must lie between {least:e} and {most:e}, not {value}"
-                )));
-            }
-        }
+        ])?;
         if self.lambda1 == Some(0.0) && self.lambda2 == Some(0.0) {
             return Err(Error::Setting(
                 "lambda1 and lambda2 cannot both be 0: nothing would shape the codes".into(),

@@ -52,7 +52,7 @@ pub(super) struct Candidate {
 /// The first of the best, where a later one must win by [`MIN_GAIN`].
 pub(super) fn first_best<T>(candidates: Vec<T>, map: impl Fn(&T) -> f64) -> Result<T, Error> {
     let better = |best: T, next: T| if map(&next) > map(&best) + MIN_GAIN { next } else { best };
-    candidates.into_iter().reduce(better).ok_or(Error::Decomposition)
+    candidates.into_iter().reduce(better).ok_or(crate::linalg::Error.into())
 }
 
 /// `rows` holds the view's fitted rows, in random order, and its validation rows, for each trial.

@@ -6,7 +6,6 @@ use twinbit_core::{Labels, Matrix};
 
 use super::{Learned, cross, indicators, whitening};
 use crate::Error;
-use crate::linalg::{product, to_matrix, view};
 
 pub(super) fn fit(
     views: &[Matrix],
@@ -31,5 +30,5 @@ pub(super) fn predict(scores: &[f32]) -> usize {
 
 /// The sum of the codewords, weighted by each row of `scores`.
 pub(super) fn blend(scores: &Matrix, codewords: &Matrix) -> Matrix {
-    to_matrix(product(view(scores.rows()), view(codewords.rows())).as_ref())
+    crate::linalg::multiply(scores.rows(), codewords.rows())
 }

@@ -12,7 +12,7 @@ use twinbit_core::{Labels, Matrix, Rows};
 use twinbit_index::{Codes, MAX_BITS};
 
 use crate::hasher::{check_rows, check_view};
-use crate::linalg::{self, centered, eigen, narrow, product, project, view, widen};
+use crate::linalg::{self, centered, eigen, narrow, project, view, widen};
 use crate::model::{self, Stored};
 use crate::{Error, Fit, Hasher, Training};
 
@@ -96,12 +96,12 @@ fn indicators(labels: &Labels, rows: &[usize]) -> Matrix {
 }
 
 /// Xᵀ Y.
-fn cross(x: &Matrix, y: &Matrix) -> Mat<f64> {
-    widen(product(view(x.rows()).transpose(), view(y.rows())).as_ref())
+pub(crate) fn cross(x: &Matrix, y: &Matrix) -> Mat<f64> {
+    widen(view(linalg::cross(x.rows(), y.rows()).rows()))
 }
 
 /// A matrix Q that makes Qᵀ Xᵀ X Q the identity, but for the ridge.
-fn whitening(x: &Matrix) -> Result<Mat<f64>, Error> {
+pub(crate) fn whitening(x: &Matrix) -> Result<Mat<f64>, Error> {
     let (values, vectors) = eigen(cross(x, x).as_ref())?;
     let ridge = (COVARIANCE_RIDGE * values.iter().sum::<f64>() / values.len() as f64).max(1e-30);
     Ok(Mat::from_fn(values.len(), values.len(), |i, j| {

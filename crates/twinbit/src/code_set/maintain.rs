@@ -7,25 +7,35 @@ use twinbit_hash::{DEFAULT_SEED, Hasher, model};
 use twinbit_index::Index;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{DEFAULT_SET, MAX_UNCODED, open_codes};
+use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, open_codes};
+use crate::Error;
 use crate::item::ItemId;
+use crate::learn::{LabelTexts, stored_dataset};
 use crate::store::{CodeSetRecord, Store};
 use crate::{Result, View};
+use twinbit_hash::Training;
+use twinbit_hash::scmh::{self, Scmh};
 
 /// The default set is fitted again once a view has gained this share of new items. Geometric steps
 /// keep the total cost of refitting in proportion to the collection.
 const REFIT_GROWTH: f64 = 0.25;
+/// Fewer pairs teach nothing about what words look like.
+const MIN_LINKS: u64 = 8;
+const CROSS_BITS: usize = 128;
 /// Vectors are read and encoded this many at a time.
 const CHUNK: usize = 4096;
 
 /// The caller must hold the writer's lock.
 pub(crate) fn maintain(store: &Store, progress: &dyn Progress) -> Result<()> {
-    let Some(width) = store.width()? else { return Ok(()) };
-    if default_needs_fitting(store)? {
-        let sample = |view| {
+    let Some(widths) = store.widths()? else { return Ok(()) };
+    if store.settings()?.is_classic() {
+        fit_cross_set(store, progress)?;
+    }
+    if needs_fitting(store, DEFAULT_SET, MAX_UNCODED)? {
+        let sample = |view: View| {
             let ids = fastrand::Rng::with_seed(DEFAULT_SEED)
                 .choose_multiple(store.ids(view)?, MAX_TRAINING_ROWS);
-            Ok(store.vectors(&ids, width)?.1)
+            Ok(store.vectors(&ids, widths[view.number()])?.1)
         };
         let samples = View::ALL.into_iter().map(sample).collect::<Result<Vec<Matrix>>>()?;
         let views: Vec<_> = samples.iter().map(Matrix::rows).collect();
@@ -37,19 +47,36 @@ pub(crate) fn maintain(store: &Store, progress: &dyn Progress) -> Result<()> {
     store.delete_stale_files()
 }
 
-fn default_needs_fitting(store: &Store) -> Result<bool> {
+/// Learns from the links how to translate one view into the other.
+fn fit_cross_set(store: &Store, progress: &dyn Progress) -> Result<()> {
+    if store.link_count()? < MIN_LINKS || !needs_fitting(store, CROSS_SET, 0)? {
+        return Ok(());
+    }
+    let data = stored_dataset(store, LabelTexts::Never, |_| Err(Error::NothingToLearn))?;
+    let views: Vec<_> = data.views.iter().map(|view| &*view.rows).collect();
+    let settings = Scmh { bits: CROSS_BITS, hash: scmh::Hash::Additive, ..Scmh::default() };
+    match settings.fit(Training { views: &views, labels: None, groups: None }, progress) {
+        Ok((model, _)) => install(store, CROSS_SET, &model, progress),
+        // No caption has a known word. A search says that it needs pairs.
+        Err(twinbit_hash::Error::Training(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Whether the automatic set `name` is due, where views of up to `small` items need none.
+fn needs_fitting(store: &Store, name: &str, small: u64) -> Result<bool> {
     let counts = [store.count(View::Image)?, store.count(View::Text)?];
-    let record = store.code_set(DEFAULT_SET)?;
+    let record = store.code_set(name)?;
     // A damaged default model is simply replaced.
     let intact = |record: &CodeSetRecord| {
-        store.model(DEFAULT_SET).is_ok_and(|bytes| xxh3_64(&bytes) == record.fingerprint)
+        store.model(name).is_ok_and(|bytes| xxh3_64(&bytes) == record.fingerprint)
     };
     let Some(record) = record.clone().filter(intact) else {
-        return Ok(record.is_some() || counts.iter().any(|&count| count > MAX_UNCODED));
+        return Ok(record.is_some() || counts.iter().any(|&count| count > small));
     };
     for (view, count) in View::ALL.into_iter().zip(counts) {
         let new = store.ids_after(view, record.fitted_through)?.len() as u64;
-        if new as f64 > REFIT_GROWTH * (count - new).max(MAX_UNCODED) as f64 {
+        if new as f64 > REFIT_GROWTH * (count - new).max(small) as f64 {
             return Ok(true);
         }
     }

@@ -17,6 +17,14 @@ use crate::{Error, Result, View};
 
 /// The set that answers any query, and that the collection fits by itself.
 pub(crate) const DEFAULT_SET: &str = "default";
+/// The set that the classic Embedder needs to search one view by the other.
+pub(crate) const CROSS_SET: &str = "default-pairs";
+
+/// Whether the collection fits the set of this name by itself.
+pub(crate) fn is_automatic(name: &str) -> bool {
+    [DEFAULT_SET, CROSS_SET].contains(&name)
+}
+
 /// A view of at most this many items is too small to learn codes from, and needs none.
 pub(crate) const MAX_UNCODED: u64 = 1000;
 

@@ -18,7 +18,8 @@ pub(super) struct Annotated {
 
 /// When a label's name stands in as a text.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum LabelTexts {
+pub(crate) enum LabelTexts {
+    Never,
     WithoutCaptions,
     /// For a model that users will search by those names.
     Always,
@@ -45,7 +46,7 @@ impl RowSource for Repeated {
 /// `annotated` describes the rows of `images`. `embed` is given the label names that are needed.
 pub(super) fn dataset(
     images: Matrix,
-    mut texts: Matrix,
+    (mut texts, words): (Matrix, &[String]),
     annotated: &[Annotated],
     label_texts: LabelTexts,
     embed: impl FnOnce(&[&str]) -> Result<Matrix>,
@@ -53,9 +54,9 @@ pub(super) fn dataset(
     let (mut pairs, mut names, mut name_rows) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (image, Annotated { captions, labels }) in annotated.iter().enumerate() {
         pairs.extend(captions.iter().map(|&caption| (image, caption)));
-        for label in
-            labels.iter().filter(|_| captions.is_empty() || label_texts == LabelTexts::Always)
-        {
+        let by_name = label_texts == LabelTexts::Always
+            || (label_texts == LabelTexts::WithoutCaptions && captions.is_empty());
+        for label in labels.iter().filter(|_| by_name) {
             let row = name_rows.entry(label).or_insert_with(|| {
                 names.push(label.as_str());
                 texts.len() + names.len() - 1
@@ -73,6 +74,9 @@ pub(super) fn dataset(
     }
     let labels = Labels::from_rows(pairs.iter().map(|&(image, _)| &annotated[image].labels));
     let (image_rows, text_rows): (Vec<usize>, Vec<usize>) = pairs.into_iter().unzip();
+    let word =
+        |&row: &usize| words.get(row).cloned().unwrap_or_else(|| names[row - words.len()].into());
+    let words = text_rows.iter().map(word).collect();
     let groups = image_rows.iter().map(|&image| image as u32).collect();
     let view = |view: View, rows| NamedView { name: view.name().into(), rows: Box::new(rows) };
     Ok(Dataset {
@@ -83,6 +87,7 @@ pub(super) fn dataset(
         labels: Some(labels).filter(|labels| !labels.names().is_empty()),
         first_query: None,
         groups: Some(groups),
+        texts: Some(words),
         notes,
     })
 }

@@ -1,18 +1,18 @@
 //! Rows to train or evaluate on, from a collection, a pairs table or matrix files.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use twinbit_core::{Dataset, Matrix, Progress};
-use twinbit_embed::Embedder;
 use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
+use twinbit_eval::{Evaluation, Results};
 use twinbit_formats::matrices::{self, MatrixRef};
-use twinbit_formats::pairs;
 
 use super::paired::{self, Annotated, LabelTexts};
+use super::table::Table;
 use crate::item::ItemId;
 use crate::store::Store;
-use crate::{Collection, Error, Result, View, embedding};
+use crate::{ClassicOptions, Collection, Error, Result, View};
 
 /// Where paired rows come from. Reading one writes nothing.
 pub enum Source {
@@ -24,6 +24,13 @@ pub enum Source {
         path: PathBuf,
         /// The SigLIP model, if not the default one.
         model: Option<String>,
+    },
+    /// A pairs table for the classic Embedder. It can only be evaluated: to train on it, index it.
+    ClassicTable {
+        /// The table.
+        path: PathBuf,
+        /// The Embedder's choices.
+        options: ClassicOptions,
     },
     /// A `.mat` or `.npz` file whose variables have the usual names.
     Archive(PathBuf),
@@ -37,6 +44,16 @@ pub enum Source {
 }
 
 impl Source {
+    /// Runs an evaluation on it.
+    pub fn evaluate(&self, evaluation: &Evaluation, progress: &dyn Progress) -> Result<Results> {
+        match self {
+            Self::ClassicTable { path, options } => {
+                Table::read(path)?.evaluate_classic(options, evaluation, progress)
+            }
+            _ => Ok(evaluation.run(&self.dataset(progress)?, progress)?),
+        }
+    }
+
     /// Reads it.
     pub fn dataset(&self, progress: &dyn Progress) -> Result<Dataset> {
         match self {
@@ -44,8 +61,13 @@ impl Source {
                 collection.dataset(&collection.open_store()?, LabelTexts::WithoutCaptions, progress)
             }
             Self::Table { path, model } => {
-                table_dataset(path, model.as_deref().unwrap_or(DEFAULT_MODEL), progress)
+                let table = Table::read(path)?;
+                table.embed(
+                    &Siglip::open(model.as_deref().unwrap_or(DEFAULT_MODEL), progress)?,
+                    progress,
+                )
             }
+            Self::ClassicTable { .. } => Err(Error::ClassicNeedsCollection),
             Self::Archive(path) => Ok(matrices::open_dataset(path)?),
             Self::Matrices { views, labels } => {
                 Ok(matrices::assemble_dataset(views, labels.as_ref())?)
@@ -61,85 +83,59 @@ impl Collection {
         label_texts: LabelTexts,
         progress: &dyn Progress,
     ) -> Result<Dataset> {
-        let (images, texts, annotated) = store.read(|| {
-            let shown = |view| Ok::<_, Error>(store.ids(view)? - store.hidden_ids(view)?);
-            let (image_ids, text_ids) = (shown(View::Image)?, shown(View::Text)?);
-            let mut annotated: BTreeMap<ItemId, Annotated> = BTreeMap::new();
-            let (mut captions, mut caption_rows) = (Vec::new(), HashMap::new());
-            for (image, text) in store.links()? {
-                if image_ids.contains(image) && text_ids.contains(text) {
-                    let row = caption_rows.entry(text).or_insert_with(|| {
-                        captions.push(text);
-                        captions.len() - 1
-                    });
-                    annotated.entry(image).or_default().captions.insert(*row);
-                }
-            }
-            for (image, label) in
-                store.labels()?.into_iter().filter(|(item, _)| image_ids.contains(*item))
-            {
-                annotated.entry(image).or_default().labels.insert(label);
-            }
-            let width =
-                store.width()?.filter(|_| !annotated.is_empty()).ok_or(Error::NothingToLearn)?;
-            let (ids, annotated): (Vec<_>, Vec<_>) = annotated.into_iter().unzip();
-            Ok((store.vectors(&ids, width)?.1, store.vectors(&captions, width)?.1, annotated))
-        })?;
-        let embed =
-            |names: &[&str]| Ok(self.embedder(&store.settings()?, progress)?.texts(names)?.vectors);
-        paired::dataset(images, texts, &annotated, label_texts, embed)
+        let settings = store.settings()?;
+        let embed = |names: &[&str]| {
+            Ok(self.embedder(Some(store), &settings, progress)?.texts(names)?.vectors)
+        };
+        let mut dataset = stored_dataset(store, label_texts, embed)?;
+        if settings.is_classic() && label_texts == LabelTexts::WithoutCaptions {
+            dataset.notes.push(
+                "the collection's features were fitted on all its items; a pairs table avoids that"
+                    .into(),
+            );
+        }
+        Ok(dataset)
     }
 }
 
-fn table_dataset(table: &Path, model: &str, progress: &dyn Progress) -> Result<Dataset> {
-    let rows = pairs::read(table)?;
-    let folder = table.parent().unwrap_or(Path::new(""));
-    let mut by_path: BTreeMap<PathBuf, Annotated> = BTreeMap::new();
-    let (mut texts, mut text_rows) = (Vec::new(), HashMap::new());
-    for row in rows.iter().filter(|row| !row.texts.is_empty() || !row.labels.is_empty()) {
-        let Some(image) = &row.image else { continue };
-        let path = folder.join(image.replace('\\', "/"));
-        // One image under two spellings must not end up on both sides of a split.
-        let annotated = by_path.entry(dunce::canonicalize(&path).unwrap_or(path)).or_default();
-        annotated.labels.extend(row.labels.iter().cloned());
-        for text in &row.texts {
-            annotated.captions.insert(*text_rows.entry(text).or_insert_with(|| {
-                texts.push(text.as_str());
-                texts.len() - 1
-            }));
-        }
-    }
-    if !by_path.keys().any(|path| path.is_file()) {
-        let first = rows.iter().find_map(|row| row.image.clone());
-        return Err(first.filter(|_| !by_path.is_empty()).map_or(Error::NothingToLearn, |first| {
-            Error::UnrelatedTable { table: table.into(), first }
-        }));
-    }
-
-    let embedder = Siglip::open(model, progress)?;
-    let (paths, mut pending): (Vec<PathBuf>, Vec<Annotated>) = by_path.into_iter().unzip();
-    let (mut values, mut annotated, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-    embedding::images(&embedder, &paths, progress, |position, embedded| {
-        match embedded {
-            Ok((_, vector)) => {
-                values.extend(vector);
-                annotated.push(std::mem::take(&mut pending[position]));
+/// The images that have captions or labels, as paired rows. `embed` is given label names.
+pub(crate) fn stored_dataset(
+    store: &Store,
+    label_texts: LabelTexts,
+    embed: impl FnOnce(&[&str]) -> Result<Matrix>,
+) -> Result<Dataset> {
+    let (images, texts, words, annotated) = store.read(|| {
+        let shown = |view| Ok::<_, Error>(store.ids(view)? - store.hidden_ids(view)?);
+        let (image_ids, text_ids) = (shown(View::Image)?, shown(View::Text)?);
+        let mut annotated: BTreeMap<ItemId, Annotated> = BTreeMap::new();
+        let (mut captions, mut caption_rows) = (Vec::new(), HashMap::new());
+        for (image, text) in store.links()? {
+            if image_ids.contains(image) && text_ids.contains(text) {
+                let row = caption_rows.entry(text).or_insert_with(|| {
+                    captions.push(text);
+                    captions.len() - 1
+                });
+                annotated.entry(image).or_default().captions.insert(*row);
             }
-            Err(error) => notes.push(format!("skipped {}: {error}", paths[position].display())),
         }
-        Ok(())
+        for (image, label) in
+            store.labels()?.into_iter().filter(|(item, _)| image_ids.contains(*item))
+        {
+            annotated.entry(image).or_default().labels.insert(label);
+        }
+        let [image_width, text_width] =
+            store.widths()?.filter(|_| !annotated.is_empty()).ok_or(Error::NothingToLearn)?;
+        let (ids, annotated): (Vec<_>, Vec<_>) = annotated.into_iter().unzip();
+        let words = captions
+            .iter()
+            .map(|&id| Ok(String::from_utf8_lossy(&store.name(id)?).into_owned()))
+            .collect::<Result<Vec<_>>>()?;
+        Ok((
+            store.vectors(&ids, image_width)?.1,
+            store.vectors(&captions, text_width)?.1,
+            words,
+            annotated,
+        ))
     })?;
-    let width = values.len().checked_div(annotated.len()).ok_or(Error::NothingToLearn)?;
-    let (mut images, mut text_vectors) =
-        (Matrix::with_capacity(0, width), Matrix::with_capacity(0, width));
-    images.push(&values);
-    embedding::texts(&embedder, &texts, progress, |_, (vector, _)| {
-        text_vectors.push(&vector);
-        Ok(())
-    })?;
-    let embed = |names: &[&str]| Ok(embedder.texts(names)?.vectors);
-    let mut dataset =
-        paired::dataset(images, text_vectors, &annotated, LabelTexts::WithoutCaptions, embed)?;
-    dataset.notes.extend(notes);
-    Ok(dataset)
+    paired::dataset(images, (texts, &words), &annotated, label_texts, embed)
 }

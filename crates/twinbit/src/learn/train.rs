@@ -6,7 +6,7 @@ use twinbit_hash::model::ModelFile;
 use twinbit_hash::{Fit, Method, Training};
 
 use super::paired::LabelTexts;
-use crate::code_set::{self, DEFAULT_SET};
+use crate::code_set::{self};
 use crate::store::WriterLock;
 use crate::{Collection, Error, Result};
 
@@ -28,7 +28,7 @@ pub struct Gain {
     pub from: String,
     /// The searched view.
     pub to: String,
-    /// By the stored vectors.
+    /// By the stored vectors, or by chance if the views share no space.
     pub before: f64,
     /// By the new codes.
     pub after: f64,
@@ -108,7 +108,13 @@ impl Trainer {
             ..Evaluation::new(vec![self.method.clone()], vec![self.bits])
         };
         let cells = evaluation.run(data, progress)?.cells;
-        let before = cells.iter().filter(|cell| cell.subject.method == "float");
+        // Views that share no space cannot search each other at all before training.
+        let reference = if cells.iter().any(|cell| cell.subject.method == "float") {
+            "float"
+        } else {
+            "chance"
+        };
+        let before = cells.iter().filter(|cell| cell.subject.method == reference);
         let after = cells.iter().filter(|cell| cell.scoring == Scoring::Weighted);
         let gain = |(before, after): (&twinbit_eval::Cell, &twinbit_eval::Cell)| Gain {
             from: after.from.clone(),
@@ -125,7 +131,7 @@ impl Collection {
     /// and stores it as `name`, in place of any earlier set of that name. Later items are encoded as
     /// they arrive.
     pub fn train(&self, name: &str, trainer: &Trainer, progress: &dyn Progress) -> Result<Trained> {
-        if name == DEFAULT_SET || name.trim().is_empty() {
+        if code_set::is_automatic(name) || name.trim().is_empty() {
             return Err(Error::SetName(name.into()));
         }
         let store = self.open_store()?;
@@ -149,7 +155,7 @@ impl Collection {
 
     /// Deletes a code set that [`train`](Self::train) made.
     pub fn drop_code_set(&self, name: &str) -> Result<()> {
-        if name == DEFAULT_SET {
+        if code_set::is_automatic(name) {
             return Err(Error::SetName(name.into()));
         }
         let store = self.open_store()?;

@@ -10,7 +10,7 @@ use twinbit_embed::picture;
 
 pub use self::filter::Filter;
 use self::rank::Ranking;
-use crate::code_set::{self, DEFAULT_SET};
+use crate::code_set::{self, CROSS_SET, DEFAULT_SET};
 use crate::store::Store;
 use crate::{Collection, Error, Item, Result, View};
 
@@ -108,6 +108,14 @@ impl Collection {
     ) -> Result<Found> {
         query.check()?;
         let store = self.open_store()?;
+        let trained_set = options.using.as_deref().filter(|&name| !code_set::is_automatic(name));
+        trained_set.into_iter().try_for_each(|name| code_set::require(&store, name))?;
+        let crosses = matches!(query, Query::Text(_)) != (options.find == View::Text);
+        let needs_pairs = crosses && trained_set.is_none() && store.settings()?.is_classic();
+        if needs_pairs && store.code_set(CROSS_SET)?.is_none() {
+            return Err(Error::NeedsPairs);
+        }
+        let set_name = trained_set.unwrap_or(if needs_pairs { CROSS_SET } else { DEFAULT_SET });
         if !store.has_any(options.find)? {
             return if options.find == View::Text {
                 Err(Error::NoTexts)
@@ -115,15 +123,19 @@ impl Collection {
                 Ok(Found::default())
             };
         }
-        let trained_set = options.using.as_deref().filter(|&name| name != DEFAULT_SET);
-        trained_set.into_iter().try_for_each(|name| code_set::require(&store, name))?;
+
         let mut warnings = Vec::new();
         let (from, vector) = self.embed_query(&store, query, &mut warnings, progress)?;
+        if twinbit_core::vector::is_zero(&vector) {
+            return Err(Error::Featureless(
+                ["the image has no keypoint", "none of its words is known"][from.number()],
+            ));
+        }
 
         store.read(|| {
             let allowed = options.filter.resolve(&store, &self.root, options.find)?;
-            let set = match self.code_sets.get(&store, trained_set.unwrap_or(DEFAULT_SET)) {
-                Err(Error::Hash(twinbit_hash::Error::Stored(_))) if trained_set.is_none() => {
+            let set = match self.code_sets.get(&store, set_name) {
+                Err(Error::Hash(twinbit_hash::Error::Stored(_))) if set_name == DEFAULT_SET => {
                     warnings.push(SearchWarning::CodesUnusable);
                     None
                 }
@@ -173,7 +185,7 @@ impl Collection {
         warnings: &mut Vec<SearchWarning>,
         progress: &dyn Progress,
     ) -> Result<(View, Vec<f32>)> {
-        let embedder = self.embedder(&store.settings()?, progress)?;
+        let embedder = self.embedder(Some(store), &store.settings()?, progress)?;
         match query {
             Query::Text(text) => {
                 let embedded = embedder.texts(&[text.trim()])?;

@@ -89,9 +89,10 @@ impl Ranking<'_> {
             None => Ok(vectors),
         };
         let query = refine(self.from, Rows::single(self.query).to_matrix())?;
+        let width = self.store.widths()?.map_or(1, |widths| widths[self.to.number()]);
         let mut scored = Vec::with_capacity(ids.len());
         for chunk in ids.chunks(CHUNK) {
-            let (ids, vectors) = self.store.vectors(chunk, self.query.len())?;
+            let (ids, vectors) = self.store.vectors(chunk, width)?;
             let vectors = refine(self.to, vectors)?;
             scored.extend(
                 ids.into_iter().zip(vectors.rows().iter().map(|row| cosine(row, query.values()))),

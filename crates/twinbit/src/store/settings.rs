@@ -7,8 +7,9 @@ use rusqlite::OptionalExtension;
 use rusqlite::types::{FromSql, ToSql};
 
 use super::Store;
-use crate::Result;
 use crate::item::{Name, path_to_name};
+use crate::{ClassicOptions, Result};
+use twinbit_classic::{Architecture, Sampling};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -21,6 +22,9 @@ pub(crate) struct Settings {
     pub pairs: Option<PathBuf>,
     pub labels_from_folders: bool,
     pub exclude: Vec<String>,
+    pub classic: ClassicOptions,
+    /// The numbers of images and texts when the classic Embedder was fitted.
+    pub fitted_on: [u64; 2],
 }
 
 impl Store {
@@ -30,6 +34,15 @@ impl Store {
         };
         let exclude = self.get::<String>("exclude")?.unwrap_or_default();
         Ok(Settings {
+            classic: ClassicOptions {
+                words: path("words")?,
+                sampling: self.get("keypoints")?.unwrap_or(false).then_some(Sampling::Keypoints),
+                architecture: self.get("cbow")?.unwrap_or(false).then_some(Architecture::Cbow),
+            },
+            fitted_on: [
+                self.get("fitted_images")?.unwrap_or(0),
+                self.get("fitted_texts")?.unwrap_or(0),
+            ],
             root: path("root")?,
             model: self.get("model")?,
             fingerprint: self.get("fingerprint")?.map(i64::cast_unsigned),
@@ -42,6 +55,11 @@ impl Store {
     pub fn save_settings(&self, settings: &Settings) -> Result<()> {
         self.set("root", settings.root.as_deref().map(path_to_name))?;
         self.set("model", &settings.model)?;
+        self.set("words", settings.classic.words.as_deref().map(path_to_name))?;
+        self.set("keypoints", settings.classic.sampling == Some(Sampling::Keypoints))?;
+        self.set("cbow", settings.classic.architecture == Some(Architecture::Cbow))?;
+        self.set("fitted_images", settings.fitted_on[0])?;
+        self.set("fitted_texts", settings.fitted_on[1])?;
         self.set("fingerprint", settings.fingerprint.map(u64::cast_signed))?;
         self.set("pairs", settings.pairs.as_deref().map(path_to_name))?;
         self.set("labels_from_folders", settings.labels_from_folders)?;
@@ -49,6 +67,27 @@ impl Store {
             "exclude",
             settings.exclude.iter().flat_map(|glob| [glob, "\0"]).collect::<String>(),
         )
+    }
+
+    /// The stored classic Embedder.
+    pub fn embedder(&self) -> Result<Vec<u8>> {
+        Ok(self.get("embedder")?.unwrap_or_default())
+    }
+
+    /// Stores a new classic Embedder, and drops all that the earlier one made.
+    pub fn replace_embedder(&self, bytes: &[u8]) -> Result<()> {
+        self.db.execute_batch("DELETE FROM code_sets; DELETE FROM items; DELETE FROM failures")?;
+        self.set("embedder", bytes)
+    }
+
+    /// The widths of image and text vectors, once there is an Embedder.
+    pub fn widths(&self) -> Result<Option<[usize; 2]>> {
+        Ok(self.get("image_width")?.zip(self.get("text_width")?).map(Into::into))
+    }
+
+    pub fn set_widths(&self, [image, text]: [usize; 2]) -> Result<()> {
+        self.set("image_width", image)?;
+        self.set("text_width", text)
     }
 
     /// A digest of the folder's listing as the last update saw it, if that update finished.

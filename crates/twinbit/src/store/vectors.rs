@@ -18,13 +18,6 @@ impl Store {
         )
     }
 
-    /// The width of the vectors, once there is one.
-    pub fn width(&self) -> Result<Option<usize>> {
-        let bytes =
-            self.select_number("SELECT coalesce((SELECT length(data) FROM vectors), 0)", [])?;
-        Ok(Some(bytes as usize / size_of::<f16>()).filter(|&width| width > 0))
-    }
-
     /// Those of `ids` that exist, and their vectors.
     pub fn vectors(&self, ids: &[ItemId], width: usize) -> Result<(Vec<ItemId>, Matrix)> {
         // A savepoint works inside and outside a transaction, and saves locking for each row.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use twinbit_core::Progress;
+use twinbit_core::vector::is_zero;
 use twinbit_embed::Embedder;
 use twinbit_embed::picture::PictureError;
 
@@ -18,14 +19,18 @@ use crate::{Result, View};
 const COMMIT_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Loads what `plan` needs, so that a broken model is noticed before anything is written.
-pub(super) fn load_towers(embedder: &dyn Embedder, plan: &Plan) -> Result<()> {
-    if !plan.images.is_empty() {
-        embedder.images(&[])?;
-    }
-    if !plan.texts.is_empty() {
-        embedder.texts(&[])?;
-    }
-    Ok(())
+/// Returns the widths of image and text vectors, which differ only if `views_differ`.
+pub(super) fn load_towers(
+    embedder: &dyn Embedder,
+    plan: &Plan,
+    views_differ: bool,
+) -> Result<[usize; 2]> {
+    let images =
+        (views_differ || !plan.images.is_empty()).then(|| embedder.images(&[])).transpose()?;
+    let texts =
+        (views_differ || !plan.texts.is_empty()).then(|| embedder.texts(&[])).transpose()?;
+    let (image, text) = (images.map(|rows| rows.width()), texts.map(|texts| texts.vectors.width()));
+    Ok([image.or(text), text.or(image)].map(|width| width.unwrap_or(1)))
 }
 
 /// Returns whether every file could be read, be it only to find it damaged.
@@ -40,7 +45,10 @@ pub(super) fn images(
     let mut all_read = true;
     let save = |position: usize, embedded: EmbeddedFile| {
         let PendingImage { file, previous } = &pending[position];
-        match embedded {
+        let has_features = |(digest, vector): (u128, Vec<f32>)| {
+            if is_zero(&vector) { Err(PictureError::Featureless) } else { Ok((digest, vector)) }
+        };
+        match embedded.and_then(has_features) {
             Ok((digest, vector)) => {
                 *(if previous.is_some() { &mut report.updated } else { &mut report.added }) += 1;
                 store.put_item(View::Image, &file.name, Some((file.state, digest)), &vector)
@@ -74,6 +82,7 @@ pub(super) fn texts(
 ) -> Result<()> {
     let save = |position: usize, (vector, truncated): EmbeddedText| {
         report.texts_added += 1;
+        report.texts_unknown += usize::from(is_zero(&vector));
         report.texts_truncated += usize::from(truncated);
         store.put_item(View::Text, pending[position].as_bytes(), None, &vector)
     };

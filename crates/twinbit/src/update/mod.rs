@@ -6,13 +6,17 @@
 mod embed;
 mod options;
 mod plan;
+mod refit;
 mod report;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 
+use std::sync::Arc;
+
 use twinbit_core::Progress;
+use twinbit_embed::Embedder;
 use xxhash_rust::xxh3::Xxh3;
 
 pub use self::options::UpdateOptions;
@@ -46,6 +50,9 @@ impl Collection {
         let remembered = store.as_ref().map(Store::settings).transpose()?.unwrap_or_default();
         let mut settings = options.applied_to(&remembered, &self.root)?;
         settings.root = self.root_to_remember();
+        self.check_kind(&remembered)?;
+        settings.model = Some(self.model_name(&remembered).into());
+        settings.classic = self.classic.over(&remembered.classic)?;
         let exclusions = Exclusions::new(&settings.exclude)?;
         let listing = Listing::of(&self.root, &exclusions)?;
         let digest = listing_digest(&self.root, &listing, &settings);
@@ -67,7 +74,7 @@ impl Collection {
         let mut plan = Plan::new(&self.root, known, &listing, &exclusions, pruning, progress)?;
         // A store whose folder is gone follows it to a new place, but only if most images are there.
         let Report { unchanged, moved, removed, missing, .. } = plan.report;
-        if let Some(root) = remembered.root.filter(|root| *root != self.root)
+        if let Some(root) = remembered.root.clone().filter(|root| *root != self.root)
             && removed + missing > unchanged + moved
         {
             return Err(Error::OtherFolder { store: self.store.clone(), root });
@@ -82,28 +89,59 @@ impl Collection {
         let annotations = self.read_annotations(&settings, options, sources)?;
         plan.add_texts(known, &annotations, pruning)?;
 
+        let mut refitted = None;
+        if settings.is_classic() {
+            let missing = plan.report.missing > 0;
+            refitted = refit::if_due(
+                known,
+                (&remembered, &mut settings),
+                (sources, &annotations),
+                missing,
+                progress,
+            )?
+            .map(Arc::new);
+        }
+        if refitted.is_some() {
+            plan = plan.from_scratch(&listing, &annotations);
+        }
         let has_work = !plan.images.is_empty() || !plan.texts.is_empty();
-        let embedder = (has_work || self.model.is_some())
-            .then(|| self.embedder(&settings, progress))
-            .transpose()?;
-        if let Some(embedder) = &embedder {
-            embed::load_towers(&**embedder, &plan)?;
-            settings.model = Some(self.model_name(&settings).into());
-            settings.fingerprint =
-                settings.fingerprint.or(has_work.then(|| embedder.fingerprint()));
+        let embedder: Option<Arc<dyn Embedder>> = match &refitted {
+            Some(embedder) => Some(embedder.clone()),
+            None if has_work || self.model.is_some() => {
+                let settings = Settings { model: remembered.model.clone(), ..settings.clone() };
+                Some(self.embedder(known, &settings, progress)?)
+            }
+            None => None,
+        };
+        let mut widths = None;
+        if let Some(embedder) = embedder.as_ref().filter(|_| has_work) {
+            widths = Some(embed::load_towers(&**embedder, &plan, settings.is_classic())?);
+            settings.fingerprint = Some(embedder.fingerprint());
         }
 
         let (store, _lock) = match locked {
             Some(locked) => locked,
             None => {
                 let lock = WriterLock::take(&self.store)?;
-                (Store::create(&self.store, &settings, &lock)?, lock)
+                (
+                    Store::create(
+                        &self.store,
+                        &Settings { fingerprint: None, ..settings.clone() },
+                        &lock,
+                    )?,
+                    lock,
+                )
             }
         };
         let mut report = store.write(|| {
             store.save_settings(&settings)?;
             store.set_listing_digest(None)?;
-            plan.apply(&store)
+            widths.into_iter().try_for_each(|widths| store.set_widths(widths))?;
+            let report = plan.apply(&store)?;
+            refitted
+                .iter()
+                .try_for_each(|embedder| store.replace_embedder(&embedder.to_bytes()))?;
+            Ok(report)
         })?;
         let mut all_read = true;
         if let Some(embedder) = &embedder {

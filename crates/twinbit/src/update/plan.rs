@@ -117,6 +117,24 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// The plan for a new Embedder: everything is embedded again, and counts as added.
+    pub fn from_scratch(self, listing: &'a Listing, annotations: &'a Annotations) -> Self {
+        Self {
+            images: listing
+                .images
+                .iter()
+                .map(|file| PendingImage { file, previous: None })
+                .collect(),
+            texts: annotations.texts.iter().map(String::as_str).collect(),
+            report: Report {
+                removed: self.report.removed,
+                texts_removed: self.report.texts_removed,
+                ..Report::default()
+            },
+            ..self
+        }
+    }
+
     /// Makes every change that needs no embedding.
     pub fn apply(&self, store: &Store) -> Result<Report> {
         self.remove.iter().try_for_each(|&id| store.remove(id))?;

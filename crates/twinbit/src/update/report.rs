@@ -24,6 +24,8 @@ pub struct Report {
     pub texts_removed: usize,
     /// New texts that were longer than the model reads.
     pub texts_truncated: usize,
+    /// New texts with no known word, which match nothing.
+    pub texts_unknown: usize,
     /// Files that could not be used.
     pub skipped: Vec<Skipped>,
 }

@@ -1,25 +1,35 @@
 //! The bridge to `faer`, and the few matrix routines that several methods share.
 
+mod pca;
+
 use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::Llt;
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 use twinbit_core::{Matrix, Rows};
 
-use crate::Error;
+pub use self::pca::{Affine, pca};
+
+/// A decomposition did not converge.
+#[derive(Debug, thiserror::Error)]
+#[error("a matrix decomposition failed; look for extreme values in the features")]
+pub struct Error;
 
 /// A product with fewer multiplications than this is not worth a second thread.
 const MIN_PARALLEL_WORK: usize = 1 << 22;
 
+/// The rows as `faer` sees them.
 pub fn view(rows: Rows<'_>) -> MatRef<'_, f32> {
     MatRef::from_row_major_slice(rows.values(), rows.len(), rows.width())
 }
 
+/// The matrix as `faer` sees it, to change.
 pub fn view_mut(matrix: &mut Matrix) -> MatMut<'_, f32> {
     let (rows, width) = (matrix.len(), matrix.width());
     MatMut::from_row_major_slice_mut(matrix.values_mut(), rows, width)
 }
 
+/// A row-major copy.
 pub fn to_matrix(source: MatRef<f32>) -> Matrix {
     let mut matrix = Matrix::zeros(source.nrows(), source.ncols());
     view_mut(&mut matrix).copy_from(source);
@@ -77,9 +87,36 @@ pub fn project(rows: Rows, directions: Rows) -> Matrix {
     projected
 }
 
+/// `left` × `right` for row-major matrices, on all threads.
+pub fn multiply(left: Rows, right: Rows) -> Matrix {
+    let mut product = Matrix::zeros(left.len(), right.width());
+    add_product(view_mut(&mut product), 1.0, view(left), view(right));
+    product
+}
+
+/// `left`ᵀ × `right` for row-major matrices: a sum over their rows, on all threads.
+pub fn cross(left: Rows, right: Rows) -> Matrix {
+    let mut product = Matrix::zeros(left.width(), right.width());
+    add_product(view_mut(&mut product), 1.0, view(left).transpose(), view(right));
+    product
+}
+
+/// Matrices of equal length, side by side.
+pub fn beside(parts: &[Rows]) -> Matrix {
+    let mut joined =
+        Matrix::with_capacity(parts[0].len(), parts.iter().map(|part| part.width()).sum());
+    let mut line = Vec::new();
+    for row in 0..parts[0].len() {
+        line.clear();
+        parts.iter().for_each(|part| line.extend_from_slice(part.row(row)));
+        joined.push(&line);
+    }
+    joined
+}
+
 /// The orthogonal matrix nearest to `matrix`: U Vᵀ of its singular value decomposition.
 pub fn nearest_orthogonal<T: RealField + Copy>(matrix: MatRef<T>) -> Result<Mat<T>, Error> {
-    let svd = matrix.thin_svd().map_err(|_| Error::Decomposition)?;
+    let svd = matrix.thin_svd().map_err(|_| Error)?;
     Ok(svd.U() * svd.V().transpose())
 }
 
@@ -117,14 +154,17 @@ pub fn sample(total: usize, count: usize, rng: &mut fastrand::Rng) -> Vec<usize>
     chosen
 }
 
+/// A copy in `f64`.
 pub fn widen(matrix: MatRef<f32>) -> Mat<f64> {
     faer::zip!(matrix).map(|faer::unzip!(value)| f64::from(*value))
 }
 
+/// A row-major copy in `f32`.
 pub fn narrow(matrix: MatRef<f64>) -> Matrix {
     Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)] as f32)
 }
 
+/// `matrix` + `factor` I.
 pub fn plus_identity(matrix: MatRef<f64>, factor: f64) -> Mat<f64> {
     let mut sum = matrix.to_owned();
     sum.diagonal_mut().column_vector_mut().iter_mut().for_each(|value| *value += factor);
@@ -160,12 +200,12 @@ pub fn ridge_factor(scatter: MatRef<f64>, ridge: f64) -> Result<Llt<f64>, Error>
     ridges
         .filter_map(|ridge| plus_identity(scatter, ridge).llt(Side::Lower).ok())
         .next()
-        .ok_or(Error::Decomposition)
+        .ok_or(Error)
 }
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
 pub fn eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
-    let eigen = matrix.self_adjoint_eigen(Side::Lower).map_err(|_| Error::Decomposition)?;
+    let eigen = matrix.self_adjoint_eigen(Side::Lower).map_err(|_| Error)?;
     let values = eigen.S().column_vector().iter().rev().copied().collect();
     Ok((values, eigen.U().reverse_cols().to_owned()))
 }
