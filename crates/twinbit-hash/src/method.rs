@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use serde::de::{DeserializeOwned, IntoDeserializer};
 use twinbit_core::{Matrix, Progress};
 use twinbit_index::Codes;
 
@@ -161,6 +162,12 @@ pub(crate) fn parse<T: FromStr<Err: std::fmt::Display>>(
 ) -> Result<T, Error> {
     let refuse = |error| Error::Setting(format!("{name} cannot be {value:?}: {error}"));
     value.trim().to_lowercase().parse().map_err(refuse)
+}
+
+/// Reads the value of a setting that is one of an enum's stored names.
+pub(crate) fn parse_choice<T: DeserializeOwned>(name: &str, value: &str) -> Result<T, Error> {
+    let refuse = |error: serde::de::value::Error| Error::Setting(format!("{name}: {error}"));
+    T::deserialize(value.trim().to_lowercase().into_deserializer()).map_err(refuse)
 }
 
 /// Checks settings, each given as its name, its value if it has one, and its least and most.

@@ -13,11 +13,11 @@ use crate::Error;
 use crate::linalg::{narrow, project, sign};
 
 /// Values of λ1 n k, for λ2 = 1000. The paper's settings come to about 100 and 1000.
-const BALANCES: [f64; 4] = [1e5, 1e4, 1e3, 1e2];
+const BALANCES: [f64; 5] = [1e6, 1e5, 1e4, 1e3, 1e2];
 
 /// Short codes depend most on the start, and are the cheapest to solve.
 fn starts(bits: usize) -> u64 {
-    (128 / bits as u64).clamp(1, 4)
+    (128 / bits as u64).clamp(2, 4)
 }
 
 /// `views` holds each view's outcome in each trial.
@@ -32,6 +32,7 @@ pub(super) fn choose(
     let with_starts = |lambda1| {
         (0..starts(weights.bits)).map(move |start| Weights {
             lambda1,
+            even_start: start % 2 == 0,
             seed: weights.seed.wrapping_add(start << 32),
             ..weights
         })

@@ -27,14 +27,6 @@ pub enum Scaling {
     Standard,
 }
 
-impl std::str::FromStr for Scaling {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(name))
-    }
-}
-
 impl Scaling {
     pub(super) const ALL: [Self; 4] = [Self::None, Self::Unit, Self::Root, Self::Standard];
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use twinbit_core::Progress;
 
 use super::{DjsahModel, Scaling};
-use crate::method::{check_ranges, parse};
+use crate::method::{check_ranges, parse, parse_choice};
 use crate::{DEFAULT_SEED, Error, Preset, Training};
 
 pub(crate) const SETTINGS: &[&str] = &[
@@ -34,14 +34,6 @@ pub enum CodeStep {
     Descent,
     /// Real-valued codes, cut to signs at the end: the paper's ablation DJSAH-r.
     Relaxed,
-}
-
-impl std::str::FromStr for CodeStep {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(name))
-    }
 }
 
 /// The settings of DJSAH. Each `None` is filled in by the preset.
@@ -110,6 +102,8 @@ pub(super) struct Weights {
     pub theta: f64,
     pub iterations: usize,
     pub codes: CodeStep,
+    /// Whether each bit starts by splitting the classes in half.
+    pub even_start: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,9 +140,9 @@ impl Djsah {
             "lambda4" => self.lambda4 = Some(parse(name, value)?),
             "theta" => self.theta = Some(parse(name, value)?),
             "iterations" => self.iterations = Some(parse(name, value)?),
-            "codes" => self.codes = Some(parse(name, value)?),
+            "codes" => self.codes = Some(parse_choice(name, value)?),
             "anchors" => self.anchors = Some(parse(name, value)?),
-            "scaling" => self.scaling = Some(parse(name, value)?),
+            "scaling" => self.scaling = Some(parse_choice(name, value)?),
             "width" => self.width = Some(parse(name, value)?),
             "ridge" => self.ridge = Some(parse(name, value)?),
             _ => {
@@ -192,6 +186,7 @@ impl Djsah {
         Weights {
             bits: self.bits,
             seed: self.seed,
+            even_start: true,
             lambda1: Lambda1::Fixed(self.lambda1.unwrap_or(lambda1)),
             lambda2: self.lambda2.unwrap_or(lambda2),
             lambda3: self.lambda3.unwrap_or(1e-3),

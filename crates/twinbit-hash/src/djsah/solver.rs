@@ -105,11 +105,15 @@ fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
 
 /// The random start of W and R. The codes start as the signs of R W L.
 ///
-/// With one label a row, the iterations barely move the codes, so the start should waste no bit: W
-/// has orthogonal columns, and each of its rows is positive for half of the classes.
+/// With one label a row, the iterations barely move the codes, so the start matters. An even start,
+/// with orthogonal columns and each row positive for half of the classes, keeps the classes farthest
+/// apart. An uneven one has bits that fire for a less likely class too, which can say more of a row.
 pub(super) fn start(weights: &Weights, classes: usize) -> Result<(Mat<f64>, Mat<f64>), Error> {
     let (mut rng, bits) = (fastrand::Rng::with_seed(weights.seed), weights.bits);
     let random = Mat::from_fn(bits, classes, |_, _| f64::from(gaussian(&mut rng)));
+    if !weights.even_start {
+        return Ok((random, Mat::identity(bits, bits)));
+    }
     let mut w = Scale((bits.max(classes) as f64).sqrt()) * nearest_orthogonal(random.as_ref())?;
     for row in w.row_iter_mut() {
         let mut sorted: Vec<f64> = row.as_ref().iter().copied().collect();

@@ -106,7 +106,8 @@ fn plain(phi: &[Mat<f64>], l: &Mat<f64>, weights: &Weights) -> Plain {
 #[test]
 fn the_fast_path_agrees_with_the_plain_equations() {
     // Views, bits, labels a row, and settings. Small λ1 and λ2 let the other terms be seen.
-    let cases: [(usize, usize, usize, &[(&str, &str)]); 6] = [
+    type Settings = &'static [(&'static str, &'static str)];
+    let cases: [(usize, usize, usize, Settings); 6] = [
         (2, 16, 1, &[]),
         (2, 16, 3, &[]),
         (1, 3, 2, &[("lambda1", "0"), ("lambda2", "0.5"), ("lambda3", "0.3"), ("lambda4", "0.2")]),

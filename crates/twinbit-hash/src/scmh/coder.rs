@@ -36,14 +36,6 @@ pub enum Hash {
     Additive,
 }
 
-impl std::str::FromStr for Hash {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(name))
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Coder {
@@ -158,5 +150,8 @@ fn semantic_hashing(
     layers.truncate(2);
     layers[0].weights.values_mut().iter_mut().for_each(|weight| *weight *= scale);
     layers[1].logistic = false;
+    // Each bit is cut at its mean. An offset would outweigh the query in weighted scoring.
+    let sums = layers[1].apply(layers[0].apply(points.rows()).rows());
+    twinbit_core::vector::add_scaled(&mut layers[1].bias, -1.0, &crate::linalg::mean(sums.rows()));
     layers
 }

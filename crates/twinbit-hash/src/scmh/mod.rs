@@ -20,15 +20,16 @@ use self::model::ViewModel;
 use self::network::{BATCH, Backpropagation};
 use self::rbm::{Rbm, Visible};
 use crate::linalg::{self, beside, pca};
-use crate::method::parse;
+use crate::method::{check_ranges, parse, parse_choice};
 use crate::{DEFAULT_SEED, Error, Training};
 
 /// The method's name.
 pub const METHOD: &str = "scmh";
 pub(crate) const SETTINGS: &[&str] =
     &["hash", "components", "hidden", "iterations", "tuning", "noise", "sharing"];
-/// A model is fitted on a sample of at most this many pairs.
+/// A model is fitted on a sample of at most this many pairs, and this many values.
 const MAX_TRAINING_ROWS: usize = 20_000;
+const MAX_TRAINING_VALUES: usize = 50_000_000;
 /// Components are divided by the square root of their standard deviation.
 const WHITENING: f64 = 0.5;
 /// By default there are 60 passes over the rows, or as many as give about this many steps.
@@ -77,7 +78,7 @@ impl Scmh {
     /// Changes the setting of this name.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         match name {
-            "hash" => self.hash = parse(name, value)?,
+            "hash" => self.hash = parse_choice(name, value)?,
             "components" => self.components = parse(name, value)?,
             "hidden" => self.hidden = parse(name, value)?,
             "iterations" => self.iterations = Some(parse(name, value)?),
@@ -96,7 +97,7 @@ impl Scmh {
 
     fn check(&self) -> Result<(), Error> {
         twinbit_index::Codes::new(Vec::new(), self.bits)?;
-        crate::method::check_ranges([
+        check_ranges([
             ("components", Some(self.components as f64), 1.0, 4096.0),
             ("hidden", Some(self.hidden as f64), 1.0, 16_384.0),
             ("iterations", self.iterations.map(|passes| passes as f64), 0.0, 1e5),
@@ -115,11 +116,10 @@ impl Scmh {
     ) -> Result<(ScmhModel, Vec<f64>), Error> {
         self.check()?;
         let mut rng = fastrand::Rng::with_seed(self.seed);
-        let views = training.gather_all(&linalg::sample(
-            training.paired_rows()?,
-            MAX_TRAINING_ROWS,
-            &mut rng,
-        ))?;
+        let width: usize = training.views.iter().map(|view| view.width()).sum();
+        let count = MAX_TRAINING_ROWS.min(MAX_TRAINING_VALUES / width.max(1));
+        let views =
+            training.gather_all(&linalg::sample(training.paired_rows()?, count, &mut rng))?;
         let has_features =
             |&row: &usize| views.iter().all(|view| !twinbit_core::vector::is_zero(view.row(row)));
         let rows: Vec<usize> = (0..views[0].len()).filter(has_features).collect();
@@ -132,7 +132,7 @@ impl Scmh {
         let task = Task::begin(progress, "Learning from pairs", 2 + views.len(), Unit::Steps);
         let (mut reductions, mut reduced) = (Vec::new(), Vec::new());
         for view in views {
-            let view = view.rows().select(&rows);
+            let view = if rows.len() == view.len() { view } else { view.rows().select(&rows) };
             let reduction = pca(view.rows(), self.components, WHITENING, &mut rng)?;
             reduced.push(reduction.apply(view.rows()));
             reductions.push(reduction);

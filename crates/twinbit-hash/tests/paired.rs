@@ -1,8 +1,9 @@
-//! DJSAH and the yardsticks through the public interface.
+//! DJSAH and the other methods for paired rows, through the public interface.
 
 use twinbit_core::{Labels, Matrix, RowSource, Silent, Subset};
 use twinbit_hash::djsah::{Djsah, DjsahModel, Sums};
 use twinbit_hash::{Error, Fit, Hasher, Method, Preset, Training, model};
+use twinbit_index::Codes;
 
 struct Data {
     views: [Matrix; 2],
@@ -104,7 +105,9 @@ fn every_method_brings_a_class_together_and_survives_storage() {
     let data = data(300, 1);
     for method in Method::names().filter(|&name| name != "additive") {
         let mut fit = data.fit(method).unwrap();
-        let codes = [0, 1].map(|view| fit.model.encode(view, data.views[view].rows()).unwrap());
+        let queries =
+            Codes::from_signs(fit.model.probe(0, 1, data.views[0].rows()).unwrap().rows()).unwrap();
+        let codes = [queries, fit.model.encode(1, data.views[1].rows()).unwrap()];
         let distance = |shift: usize| -> u32 {
             let pairs = (0..300)
                 .flat_map(|row| codes[0].code(row).iter().zip(codes[1].code((row + shift) % 300)));
