@@ -79,7 +79,9 @@ def train_numpy(views: list[Array], labels: Array) -> float:
         m = sign(quadratic @ b + n)
         n += THETA * (b - m)
     centred = b - b.mean(axis=1, keepdims=True)
-    return float(np.corrcoef((v @ solved[0] @ phis[0][:, :999]).ravel(), centred[:, :999].ravel())[0, 1])
+    return float(
+        np.corrcoef((v @ solved[0] @ phis[0][:, :999]).ravel(), centred[:, :999].ravel())[0, 1]
+    )
 
 
 def train_twinbit(views: list[Array], labels: Array, copies: int) -> tuple[float, int]:
@@ -90,7 +92,7 @@ def train_twinbit(views: list[Array], labels: Array, copies: int) -> tuple[float
             file = np.lib.format.open_memmap(f"{folder}/{name}.npy", "w+", rows.dtype, shape)
             file.reshape(copies, *rows.shape)[:] = rows
             file.flush()
-        twinbit = Path("target/release/twinbit").resolve()
+        twinbit = str(Path("target/release/twinbit").resolve())
         options = "--view image=x.npy --view text=y.npy --labels l.npy --preset paper -o m --json"
         # GNU time, since a child's own peak would count the memory of this process too.
         command = ["/usr/bin/time", "-f", "%e %M", twinbit, "train", *options.split()]

@@ -79,16 +79,17 @@ def agree(a: Floats, b: Floats) -> npt.NDArray[np.bool_]:
     a, b = a[:, None], b[None]
     near = np.hypot(a[..., 0] - b[..., 0], a[..., 1] - b[..., 1]) < MAX_PIXELS
     alike = np.abs(np.log2(a[..., 2] / b[..., 2])) < MAX_OCTAVES
-    return near & alike & (np.cos(a[..., 3] - b[..., 3]) > np.cos(MAX_RADIANS))
+    return np.asarray(near & alike & (np.cos(a[..., 3] - b[..., 3]) > np.cos(MAX_RADIANS)))
 
 
 def warp_matrix(image: Image, degrees: float, scale: float) -> Floats:
-    return cv2.getRotationMatrix2D((image.shape[1] / 2, image.shape[0] / 2), degrees, scale)
+    centre = (image.shape[1] / 2, image.shape[0] / 2)
+    return np.asarray(cv2.getRotationMatrix2D(centre, degrees, scale))
 
 
 def warp(image: Image, degrees: float, scale: float) -> Image:
     matrix = warp_matrix(image, degrees, scale)
-    return cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC)
+    return np.asarray(cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC))
 
 
 def quality(
@@ -125,7 +126,8 @@ def show(name: str, ours: float, theirs: float, note: str = "") -> None:
 def compare_quality(images: list[Image]) -> list[str]:
     """Prints the measures of quality, and returns those that fall short."""
     ours, theirs = run_twinbit(images)[0], [run_opencv(image) for image in images]
-    show("keypoints a photo", *(np.mean([len(f.points) for f in side]) for side in (ours, theirs)))
+    counts = [sum(len(found.points) for found in side) / len(side) for side in (ours, theirs)]
+    show("keypoints a photo", counts[0], counts[1])
     pairs = zip(theirs, ours, strict=True)
     share = np.concatenate([agree(a.points, b.points).any(axis=1) for a, b in pairs]).mean()
     show("share of OpenCV's keypoints found", share, 1)
@@ -144,7 +146,10 @@ def compare_quality(images: list[Image]) -> list[str]:
 
 def compare_speed(images: list[Image]) -> None:
     """Prints the mean over the photos of each photo's best time. The two sides take turns."""
-    rounds = [(run_twinbit(images)[1], list(map(time_opencv, images))) for _ in range(REPEATS)]
+    rounds = [
+        np.stack([run_twinbit(images)[1], np.array([time_opencv(image) for image in images])])
+        for _ in range(REPEATS)
+    ]
     detect, grid, size = np.min(rounds, axis=0).mean(axis=1).T
     show("dense descriptors a photo", *size)
     for name, (ours, theirs) in {"keypoints": detect, f"step {STEP}, cell {CELL}": grid}.items():

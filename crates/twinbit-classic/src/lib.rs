@@ -5,6 +5,7 @@
 mod descriptors;
 mod fisher;
 mod mixture;
+mod vocabulary;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub use self::descriptors::Sampling;
 use self::descriptors::{CONTEXT_WIDTH, Patches, describe};
 use self::fisher::{FisherEncoder, Shape};
 pub use self::mixture::Mixture;
+use self::vocabulary::Vocabulary;
 
 const FORMAT: Format = Format { name: "classic embedder", magic: *b"TWBTCLSC", version: 1 };
 /// Larger images are shrunk to this side squared, in their own proportions.
@@ -60,6 +62,7 @@ struct Fitted {
     sampling: Sampling,
     images: Option<FisherEncoder>,
     words: Words,
+    vocabulary: Vocabulary,
     texts: Option<FisherEncoder>,
 }
 
@@ -110,8 +113,15 @@ impl ClassicSettings {
             Some(file) => Words::File(file.fingerprint()),
             None => Words::Learned(twinbit_words::learn(texts, self.architecture, self.seed)),
         };
-        let fitted = Fitted { sampling: self.sampling, images, words, texts: None };
+        let fitted = Fitted {
+            sampling: self.sampling,
+            images,
+            words,
+            vocabulary: Vocabulary::default(),
+            texts: None,
+        };
         let mut classic = Classic { fitted, file: self.words.clone(), fingerprint: 0 };
+        classic.fitted.vocabulary = Vocabulary::of(texts, classic.words());
         let chosen = sample(texts.len(), SAMPLE_TEXTS, &mut rng);
         let words = classic.word_vectors(
             chosen
@@ -169,11 +179,7 @@ impl Classic {
     }
 
     fn word_vectors<'a>(&self, words: impl Iterator<Item = &'a str>) -> Patches {
-        let mut descriptors = Matrix::with_capacity(0, self.words().width());
-        for word in words {
-            self.words().append(word, &mut descriptors);
-        }
-        Patches { descriptors, context: None }
+        Patches { descriptors: self.fitted.vocabulary.vectors(words, self.words()), context: None }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `twinbit` binary, as a user runs it.
 
+mod classic;
 mod download;
 mod fixture;
 mod learning;

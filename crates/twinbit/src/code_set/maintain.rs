@@ -8,11 +8,12 @@ use twinbit_index::Index;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, open_codes};
-use crate::Error;
+
 use crate::item::ItemId;
-use crate::learn::{LabelTexts, stored_dataset};
+use crate::learn::{ExtraTexts, stored_dataset};
 use crate::store::{CodeSetRecord, Store};
 use crate::{Result, View};
+use twinbit_embed::Embedder;
 use twinbit_hash::Training;
 use twinbit_hash::scmh::{self, Scmh};
 
@@ -52,7 +53,9 @@ fn fit_cross_set(store: &Store, progress: &dyn Progress) -> Result<()> {
     if store.link_count()? < MIN_LINKS || !needs_fitting(store, CROSS_SET, 0)? {
         return Ok(());
     }
-    let data = stored_dataset(store, LabelTexts::Never, |_| Err(Error::NothingToLearn))?;
+    let data = stored_dataset(store, ExtraTexts::Words, |words| {
+        Ok(crate::classic::load(store, &store.settings()?)?.texts(words)?.vectors)
+    })?;
     let views: Vec<_> = data.views.iter().map(|view| &*view.rows).collect();
     let settings = Scmh { bits: CROSS_BITS, hash: scmh::Hash::Additive, ..Scmh::default() };
     match settings.fit(Training { views: &views, labels: None, groups: None }, progress) {

@@ -7,7 +7,7 @@ mod table;
 mod train;
 
 pub use self::files::{ModelOutput, check_report_path, encode_file, load_model, save_report};
-pub(crate) use self::paired::LabelTexts;
+pub(crate) use self::paired::ExtraTexts;
 pub use self::source::Source;
 pub(crate) use self::source::stored_dataset;
 pub use self::train::{Gain, Trained, Trainer};

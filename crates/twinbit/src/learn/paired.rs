@@ -8,6 +8,9 @@ use twinbit_core::{Dataset, Labels, Matrix, NamedView, RowSource};
 
 use crate::{Result, View};
 
+/// An image is paired with at most this many single words.
+const MAX_WORDS: usize = 20;
+
 /// An image's captions and labels.
 #[derive(Default)]
 pub(super) struct Annotated {
@@ -16,13 +19,15 @@ pub(super) struct Annotated {
     pub labels: BTreeSet<String>,
 }
 
-/// When a label's name stands in as a text.
+/// Which texts an image is paired with besides its captions.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum LabelTexts {
-    Never,
-    WithoutCaptions,
-    /// For a model that users will search by those names.
-    Always,
+pub(crate) enum ExtraTexts {
+    /// Its labels' names, if it has no caption.
+    LabelsIfUncaptioned,
+    /// Its labels' names, for a model that users will search by those.
+    Labels,
+    /// Each word of its captions alone, since queries are much shorter than captions.
+    Words,
 }
 
 /// Rows of a matrix, with repeats.
@@ -43,22 +48,29 @@ impl RowSource for Repeated {
     }
 }
 
-/// `annotated` describes the rows of `images`. `embed` is given the label names that are needed.
+/// `annotated` describes the rows of `images`. `embed` is given the extra texts that are needed.
 pub(super) fn dataset(
     images: Matrix,
     (mut texts, words): (Matrix, &[String]),
     annotated: &[Annotated],
-    label_texts: LabelTexts,
+    extra_texts: ExtraTexts,
     embed: impl FnOnce(&[&str]) -> Result<Matrix>,
 ) -> Result<Dataset> {
     let (mut pairs, mut names, mut name_rows) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (image, Annotated { captions, labels }) in annotated.iter().enumerate() {
         pairs.extend(captions.iter().map(|&caption| (image, caption)));
-        let by_name = label_texts == LabelTexts::Always
-            || (label_texts == LabelTexts::WithoutCaptions && captions.is_empty());
-        for label in labels.iter().filter(|_| by_name) {
-            let row = name_rows.entry(label).or_insert_with(|| {
-                names.push(label.as_str());
+        let extra: BTreeSet<&str> = match extra_texts {
+            ExtraTexts::Words => captions
+                .iter()
+                .flat_map(|&caption| twinbit_words::split(&words[caption]))
+                .take(MAX_WORDS)
+                .collect(),
+            ExtraTexts::LabelsIfUncaptioned if !captions.is_empty() => BTreeSet::new(),
+            _ => labels.iter().map(String::as_str).collect(),
+        };
+        for name in extra {
+            let row = name_rows.entry(name).or_insert_with(|| {
+                names.push(name);
                 texts.len() + names.len() - 1
             });
             pairs.push((image, *row));

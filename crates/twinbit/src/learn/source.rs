@@ -8,7 +8,7 @@ use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
 use twinbit_eval::{Evaluation, Results};
 use twinbit_formats::matrices::{self, MatrixRef};
 
-use super::paired::{self, Annotated, LabelTexts};
+use super::paired::{self, Annotated, ExtraTexts};
 use super::table::Table;
 use crate::item::ItemId;
 use crate::store::Store;
@@ -57,9 +57,11 @@ impl Source {
     /// Reads it.
     pub fn dataset(&self, progress: &dyn Progress) -> Result<Dataset> {
         match self {
-            Self::Collection(collection) => {
-                collection.dataset(&collection.open_store()?, LabelTexts::WithoutCaptions, progress)
-            }
+            Self::Collection(collection) => collection.dataset(
+                &collection.open_store()?,
+                ExtraTexts::LabelsIfUncaptioned,
+                progress,
+            ),
             Self::Table { path, model } => {
                 let table = Table::read(path)?;
                 table.embed(
@@ -80,15 +82,15 @@ impl Collection {
     pub(super) fn dataset(
         &self,
         store: &Store,
-        label_texts: LabelTexts,
+        extra_texts: ExtraTexts,
         progress: &dyn Progress,
     ) -> Result<Dataset> {
         let settings = store.settings()?;
         let embed = |names: &[&str]| {
             Ok(self.embedder(Some(store), &settings, progress)?.texts(names)?.vectors)
         };
-        let mut dataset = stored_dataset(store, label_texts, embed)?;
-        if settings.is_classic() && label_texts == LabelTexts::WithoutCaptions {
+        let mut dataset = stored_dataset(store, extra_texts, embed)?;
+        if settings.is_classic() && extra_texts == ExtraTexts::LabelsIfUncaptioned {
             dataset.notes.push(
                 "the collection's features were fitted on all its items; a pairs table avoids that"
                     .into(),
@@ -98,10 +100,10 @@ impl Collection {
     }
 }
 
-/// The images that have captions or labels, as paired rows. `embed` is given label names.
+/// The images that have captions or labels, as paired rows. `embed` is given the extra texts.
 pub(crate) fn stored_dataset(
     store: &Store,
-    label_texts: LabelTexts,
+    extra_texts: ExtraTexts,
     embed: impl FnOnce(&[&str]) -> Result<Matrix>,
 ) -> Result<Dataset> {
     let (images, texts, words, annotated) = store.read(|| {
@@ -137,5 +139,5 @@ pub(crate) fn stored_dataset(
             annotated,
         ))
     })?;
-    paired::dataset(images, (texts, &words), &annotated, label_texts, embed)
+    paired::dataset(images, (texts, &words), &annotated, extra_texts, embed)
 }

@@ -11,7 +11,7 @@ use twinbit_embed::{Embedder, picture};
 use twinbit_eval::{Evaluation, Results};
 use twinbit_formats::pairs;
 
-use super::paired::{self, Annotated, LabelTexts};
+use super::paired::{self, Annotated, ExtraTexts};
 use crate::{ClassicOptions, Error, Result, embedding};
 
 /// The rows of a table, gathered by image.
@@ -137,7 +137,7 @@ impl Table {
             images,
             (texts, &self.texts),
             &self.annotated,
-            LabelTexts::WithoutCaptions,
+            ExtraTexts::LabelsIfUncaptioned,
             embed,
         )?;
         dataset.notes.extend(self.notes.iter().cloned());

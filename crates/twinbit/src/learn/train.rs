@@ -5,7 +5,7 @@ use twinbit_eval::{Evaluation, Scoring};
 use twinbit_hash::model::ModelFile;
 use twinbit_hash::{Fit, Method, Training};
 
-use super::paired::LabelTexts;
+use super::paired::ExtraTexts;
 use crate::code_set::{self};
 use crate::store::WriterLock;
 use crate::{Collection, Error, Result};
@@ -137,9 +137,10 @@ impl Collection {
         let store = self.open_store()?;
         let _lock = WriterLock::take(&self.store)?;
         let mut trained =
-            trainer.fit(&self.dataset(&store, LabelTexts::Always, progress)?, progress)?;
+            trainer.fit(&self.dataset(&store, ExtraTexts::Labels, progress)?, progress)?;
         // Label names give the labels away, so the measurement uses them only where it must.
-        match trainer.gains(&self.dataset(&store, LabelTexts::WithoutCaptions, progress)?, progress)
+        match trainer
+            .gains(&self.dataset(&store, ExtraTexts::LabelsIfUncaptioned, progress)?, progress)
         {
             Ok(gains) => trained.gains = gains,
             Err(error) => {

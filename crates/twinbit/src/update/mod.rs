@@ -102,7 +102,7 @@ impl Collection {
             .map(Arc::new);
         }
         if refitted.is_some() {
-            plan = plan.from_scratch(&listing, &annotations);
+            plan = plan.with_everything(&listing, &annotations);
         }
         let has_work = !plan.images.is_empty() || !plan.texts.is_empty();
         let embedder: Option<Arc<dyn Embedder>> = match &refitted {

@@ -118,7 +118,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The plan for a new Embedder: everything is embedded again, and counts as added.
-    pub fn from_scratch(self, listing: &'a Listing, annotations: &'a Annotations) -> Self {
+    pub fn with_everything(self, listing: &'a Listing, annotations: &'a Annotations) -> Self {
         Self {
             images: listing
                 .images
