@@ -64,14 +64,23 @@ impl Format {
 
     /// Checks sealed bytes and returns their payload.
     pub fn unseal<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SealError> {
+        let payload = self.unseal_head(bytes)?;
+        (HEADER_BYTES + payload.len() == bytes.len()).then_some(payload).ok_or(SealError::Damaged)
+    }
+
+    /// Likewise, where more bytes may follow the payload.
+    pub fn unseal_head<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SealError> {
         if !bytes.starts_with(&self.magic) {
             return Err(SealError::Foreign(self.name));
         }
-        let (header, payload) = bytes.split_at_checked(HEADER_BYTES).ok_or(SealError::Damaged)?;
+        let (header, rest) = bytes.split_at_checked(HEADER_BYTES).ok_or(SealError::Damaged)?;
         let found = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
         if found > self.version {
             return Err(SealError::TooNew { found, known: self.version });
         }
+        let length = usize::try_from(u64::from_le_bytes(header.as_chunks().0[2]));
+        let payload =
+            length.ok().and_then(|length| rest.get(..length)).ok_or(SealError::Damaged)?;
         if header[12..] != self.header(&[payload])[12..] || found == 0 {
             return Err(SealError::Damaged);
         }

@@ -19,8 +19,14 @@ pub enum Error {
     NotFinite(usize),
     #[error("there are {codes} codes but {ids} ids")]
     IdCount { codes: usize, ids: usize },
-    #[error("ids must rise, but {id} comes after {previous}")]
-    IdOrder { previous: u64, id: u64 },
+    #[error("the id {0} would be in the index twice; remove it first")]
+    RepeatedId(u64),
+    #[error("the index has no id {0}")]
+    UnknownId(u64),
+    #[error("no ids are left above the highest one; give the new codes ids of their own")]
+    NoIdsLeft,
+    #[error("the least score is NaN")]
+    NanBound,
     #[error("an index holds at most {} codes", u32::MAX)]
     Full,
     #[error("{}: {source}", path.display())]

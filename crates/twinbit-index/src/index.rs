@@ -1,69 +1,24 @@
-//! The index and its queries.
+//! The index and what it holds.
 
-use twinbit_core::Rows;
+use std::ops::Range;
 
 use crate::blocks::Blocks;
-use crate::buffer::Buffer;
-use crate::scan::{self, HammingQuery, Query, WeightedQuery};
-use crate::{Codes, Error, Kernel};
-
-/// A hit of a Hamming query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Neighbor {
-    /// The code's id.
-    pub id: u64,
-    /// The number of bits in which it differs from the query.
-    pub distance: u32,
-}
-
-/// A hit of a weighted query.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scored {
-    /// The code's id.
-    pub id: u64,
-    /// The sum of the weights of its set bits, less those of its clear bits.
-    pub score: f32,
-}
-
-/// What one search asks for.
-#[derive(Clone, Copy)]
-pub struct Search<'a> {
-    k: usize,
-    filter: Option<&'a (dyn Fn(u64) -> bool + Sync)>,
-    kernel: Kernel,
-}
-
-impl<'a> Search<'a> {
-    /// The best `k` codes, or all if there are fewer.
-    pub fn top(k: usize) -> Self {
-        Self { k, filter: None, kernel: Kernel::best() }
-    }
-
-    /// Only ids that `keep` accepts. It is asked only about codes that are near enough to matter.
-    pub fn filter(self, keep: &'a (dyn Fn(u64) -> bool + Sync)) -> Self {
-        Self { filter: Some(keep), ..self }
-    }
-
-    /// Scans with `kernel` in place of the fastest one. The results are the same.
-    pub fn kernel(self, kernel: Kernel) -> Self {
-        Self { kernel, ..self }
-    }
-}
+use crate::ids::Ids;
+use crate::{Codes, Error};
 
 /// Codes with ids, searched exactly. Equal results are ordered by id.
 #[derive(Clone)]
 pub struct Index {
     pub(crate) bits: usize,
     pub(crate) blocks: Blocks,
-    /// Rising ids, or none while each code's id is its position.
-    pub(crate) ids: Buffer<u64>,
+    pub(crate) ids: Ids,
 }
 
 impl Index {
     /// An empty index for codes of `bits` bits.
     pub fn new(bits: usize) -> Result<Self, Error> {
         let code_bytes = Codes::new(Vec::new(), bits)?.code_bytes();
-        Ok(Self { bits, blocks: Blocks::new(code_bytes), ids: Buffer::Owned(Vec::new()) })
+        Ok(Self { bits, blocks: Blocks::new(code_bytes), ids: Ids::default() })
     }
 
     /// The length of a code in bits.
@@ -81,101 +36,86 @@ impl Index {
         self.len() == 0
     }
 
-    /// The highest id.
+    /// The highest id that was ever added.
     pub fn last_id(&self) -> Option<u64> {
-        self.len().checked_sub(1).map(|position| self.id_at(position))
+        self.ids.highest
     }
 
-    /// Adds codes under the ids that follow the highest one, starting from 0.
-    pub fn add(&mut self, codes: &Codes) -> Result<(), Error> {
-        if self.ids.is_empty() {
-            self.check_addition(codes)?;
-            self.blocks.extend(codes.bytes());
-            return Ok(());
-        }
-        let last = self.last_id().unwrap_or(0);
-        let ids: Vec<u64> = (1..=codes.len() as u64).map(|i| last.saturating_add(i)).collect();
-        self.add_with_ids(codes, &ids)
+    /// Adds codes under the ids that follow the highest one so far, starting from 0, and returns
+    /// those. Ids that equal their positions take no memory.
+    pub fn add(&mut self, codes: &Codes) -> Result<Range<u64>, Error> {
+        self.check_addition(codes)?;
+        let ids = self.ids.count_on(self.len(), codes.len())?;
+        self.blocks.extend(codes.bytes());
+        Ok(ids)
     }
 
-    /// Adds codes under `ids`, which must rise and lie above all present ones.
+    /// Adds codes under `ids`, in any order. If an id is taken, nothing is added.
     pub fn add_with_ids(&mut self, codes: &Codes, ids: &[u64]) -> Result<(), Error> {
         self.check_addition(codes)?;
         if ids.len() != codes.len() {
             return Err(Error::IdCount { codes: codes.len(), ids: ids.len() });
         }
-        let mut last = self.last_id();
-        for &id in ids {
-            if let Some(previous) = last.replace(id).filter(|&previous| previous >= id) {
-                return Err(Error::IdOrder { previous, id });
-            }
-        }
-        let implicit = self.ids.len() as u64..self.len() as u64;
-        self.ids.to_mut().extend(implicit.chain(ids.iter().copied()));
+        self.ids.extend(self.len(), ids)?;
         self.blocks.extend(codes.bytes());
         Ok(())
     }
 
-    /// Removes the codes whose ids `keep` rejects. The others keep their ids.
-    pub fn retain(&mut self, mut keep: impl FnMut(u64) -> bool) {
-        let kept: Vec<usize> = (0..self.len()).filter(|&at| keep(self.id_at(at))).collect();
-        if kept.len() == self.len() {
-            return;
+    /// Removes the codes whose ids `keep` rejects, in one pass, and returns how many there were.
+    /// The others keep their ids.
+    pub fn retain(&mut self, mut keep: impl FnMut(u64) -> bool) -> Result<usize, Error> {
+        self.verify()?;
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for position in (0..self.len()).filter(|&position| keep(self.ids.at(position))) {
+            match runs.last_mut() {
+                Some(run) if run.end == position => run.end += 1,
+                _ => runs.push(position..position + 1),
+            }
         }
-        let mut blocks = Blocks::new(self.blocks.code_bytes);
-        let mut code = Vec::new();
-        for &position in &kept {
-            code.clear();
-            code.extend(self.blocks.code(position));
-            blocks.extend(&code);
+        let removed = self.len() - runs.iter().map(Range::len).sum::<usize>();
+        if removed > 0 {
+            self.ids.keep(&runs);
+            self.blocks.keep(&runs);
         }
-        self.ids = Buffer::Owned(kept.iter().map(|&position| self.id_at(position)).collect());
-        self.blocks = blocks;
+        Ok(removed)
     }
 
-    /// For each query, the codes with the fewest differing bits, nearest first.
-    pub fn nearest(&self, queries: &Codes, search: &Search) -> Result<Vec<Vec<Neighbor>>, Error> {
-        self.check_width("queries", queries.bits())?;
-        let query = |row| HammingQuery::new(queries.code(row));
-        Ok(self.scan(queries.len(), query, search, |id, distance| Neighbor { id, distance }))
+    /// Whether there is a code with this id.
+    pub fn contains(&self, id: u64) -> Result<bool, Error> {
+        self.ids.listed.verify()?;
+        Ok(self.ids.position(id, self.len()).is_some())
     }
 
-    /// For each row of weights, the codes with the highest score, best first.
-    ///
-    /// A score is Σ wⱼ bⱼ with bⱼ = ±1, summed in `f64` and rounded to `f32`.
-    pub fn best(&self, weights: Rows, search: &Search) -> Result<Vec<Vec<Scored>>, Error> {
-        self.check_width("weights", weights.width())?;
-        if let Some(row) = weights.first_non_finite() {
-            return Err(Error::NotFinite(row));
+    /// All ids, in the order in which they were added.
+    pub fn ids(&self) -> Result<Vec<u64>, Error> {
+        self.ids.listed.verify()?;
+        Ok((0..self.len()).map(|position| self.ids.at(position)).collect())
+    }
+
+    /// The codes of `ids`.
+    pub fn codes(&self, ids: &[u64]) -> Result<Codes, Error> {
+        self.ids.listed.verify()?;
+        let mut bytes = Vec::with_capacity(ids.len() * self.blocks.code_bytes);
+        for &id in ids {
+            let position = self.ids.position(id, self.len()).ok_or(Error::UnknownId(id))?;
+            bytes.extend(self.blocks.code(position)?);
         }
-        let query = |row| WeightedQuery::new(weights.row(row));
-        let hit = |id, rank| Scored { id, score: twinbit_core::ranking::score_of(rank) };
-        Ok(self.scan(weights.len(), query, search, hit))
+        Codes::new(bytes, self.bits)
     }
 
-    fn scan<Q: Query, Hit>(
-        &self,
-        queries: usize,
-        query: impl Fn(usize) -> Q + Sync,
-        search: &Search,
-        hit: impl Fn(u64, u32) -> Hit,
-    ) -> Vec<Vec<Hit>> {
-        let keep = |position| search.filter.is_none_or(|keep| keep(self.id_at(position)));
-        let found = scan::top_k(&self.blocks, queries, query, search.k, &keep, search.kernel);
-        let to_hit = |entry: scan::Entry| hit(self.id_at(entry.position()), entry.rank());
-        found.into_iter().map(|entries| entries.into_iter().map(to_hit).collect()).collect()
-    }
-
-    fn id_at(&self, position: usize) -> u64 {
-        self.ids.get(position).copied().unwrap_or(position as u64)
+    /// Checks whatever has not been read yet of an [opened](Self::open) index.
+    pub fn verify(&self) -> Result<(), Error> {
+        self.blocks.planes.verify()?;
+        self.ids.listed.verify()
     }
 
     fn check_addition(&self, codes: &Codes) -> Result<(), Error> {
         self.check_width("codes", codes.bits())?;
-        u32::try_from(self.len() + codes.len()).map(drop).map_err(|_| Error::Full)
+        u32::try_from(self.len() + codes.len()).map_err(|_| Error::Full)?;
+        self.verify()
     }
 
-    fn check_width(&self, what: &'static str, found: usize) -> Result<(), Error> {
+    pub(crate) fn check_width(&self, what: &'static str, found: usize) -> Result<(), Error> {
         if found == self.bits {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! Exact top-k search over packed binary codes, by Hamming distance or by one weight per bit.
+//! Exact top-k and radius search over packed binary codes, by Hamming distance or by one weight per bit.
 //!
 //! ```
 //! use twinbit_index::{Codes, Index, Search};
@@ -16,10 +16,15 @@ mod buffer;
 mod codes;
 mod error;
 mod file;
+mod id_set;
+mod ids;
 mod index;
 mod scan;
+mod search;
 
 pub use codes::{Codes, MAX_BITS};
 pub use error::Error;
-pub use index::{Index, Neighbor, Scored, Search};
+pub use id_set::IdSet;
+pub use index::Index;
 pub use scan::Kernel;
+pub use search::{Neighbor, Scored, Search};

@@ -22,25 +22,29 @@ fn random_weights(rng: &mut fastrand::Rng, count: usize, bits: usize) -> Matrix 
     })
 }
 
-fn plain_nearest(codes: &Codes, query: &[u8], k: usize, keep: fn(u64) -> bool) -> Vec<Neighbor> {
+fn plain_nearest(codes: &Codes, query: &[u8], Case { k, keep, id, .. }: Case) -> Vec<Neighbor> {
     let distance = |code: &[u8]| code.iter().zip(query).map(|(a, b)| (a ^ b).count_ones()).sum();
-    let all = (0..).zip(codes.iter()).map(|(id, code)| Neighbor { id, distance: distance(code) });
+    let all =
+        (0..).map(id).zip(codes.iter()).map(|(id, code)| Neighbor { id, distance: distance(code) });
     let mut hits: Vec<_> = all.filter(|hit| keep(hit.id)).collect();
-    hits.sort_by_key(|hit| hit.distance);
+    hits.sort_by_key(|hit| (hit.distance, hit.id));
     hits.truncate(k);
     hits
 }
 
-fn plain_best(codes: &Codes, weights: &[f32], k: usize, keep: fn(u64) -> bool) -> Vec<Scored> {
+fn plain_best(codes: &Codes, weights: &[f32], Case { k, keep, id, .. }: Case) -> Vec<Scored> {
     let score = |row| codes.signs(row).zip(weights).map(|(b, w)| f64::from(b * w)).sum::<f64>();
-    let all = (0..codes.len()).map(|row| Scored { id: row as u64, score: score(row) as f32 });
+    let all = (0..codes.len()).map(|row| Scored { id: id(row as u64), score: score(row) as f32 });
     let mut hits: Vec<_> = all.filter(|hit| keep(hit.id)).collect();
-    hits.sort_by(|a, b| b.score.partial_cmp(&a.score).unwrap());
+    hits.sort_by(|a, b| b.score.partial_cmp(&a.score).unwrap().then(a.id.cmp(&b.id)));
     hits.truncate(k);
     hits
 }
 
+#[derive(Clone, Copy)]
 struct Case {
+    /// The id of each position.
+    id: fn(u64) -> u64,
     seed: u64,
     bits: usize,
     count: usize,
@@ -50,10 +54,18 @@ struct Case {
     keep: fn(u64) -> bool,
 }
 
-const CASE: Case =
-    Case { seed: 1, bits: 64, count: 300, distinct: 300, queries: 2, k: 5, keep: |_| true };
+const CASE: Case = Case {
+    id: |position| position,
+    seed: 1,
+    bits: 64,
+    count: 300,
+    distinct: 300,
+    queries: 2,
+    k: 5,
+    keep: |_| true,
+};
 
-fn check(Case { seed, bits, count, distinct, queries, k, keep }: Case) {
+fn check(case @ Case { id, seed, bits, count, distinct, queries, k, keep }: Case) {
     let mut rng = fastrand::Rng::with_seed(seed);
     let codes = random_codes(&mut rng, count, bits, distinct);
     let packed = random_codes(&mut rng, queries, bits, queries.max(1));
@@ -61,17 +73,34 @@ fn check(Case { seed, bits, count, distinct, queries, k, keep }: Case) {
     let mut index = Index::new(bits).unwrap();
     let (early, late) = codes.bytes().split_at(rng.usize(..=count) * codes.code_bytes());
     for part in [early, late] {
-        index.add(&Codes::new(part.to_vec(), bits).unwrap()).unwrap();
+        let part = Codes::new(part.to_vec(), bits).unwrap();
+        let ids: Vec<u64> = (index.len() as u64..).take(part.len()).map(id).collect();
+        index.add_with_ids(&part, &ids).unwrap();
     }
 
-    let nearest: Vec<_> = packed.iter().map(|q| plain_nearest(&codes, q, k, keep)).collect();
-    let best: Vec<_> = weights.rows().iter().map(|w| plain_best(&codes, w, k, keep)).collect();
+    let nearest: Vec<_> = packed.iter().map(|q| plain_nearest(&codes, q, case)).collect();
+    let best: Vec<_> = weights.rows().iter().map(|w| plain_best(&codes, w, case)).collect();
     for kernel in Kernel::available() {
         let search = Search::top(k).filter(&keep).kernel(kernel);
         let context = format!("{} with {bits} bits", kernel.name());
         assert_eq!(index.nearest(&packed, &search).unwrap(), nearest, "{context}");
         assert_eq!(index.best(weights.rows(), &search).unwrap(), best, "{context}");
+
+        // A bound that some hit meets exactly.
+        let Some(radius) = nearest.iter().flatten().last().map(|hit| hit.distance) else {
+            continue;
+        };
+        let least = best[0][best[0].len() / 2].score;
+        let (mut within, mut above) = (nearest.clone(), best.clone());
+        within.iter_mut().for_each(|hits| hits.retain(|hit| hit.distance <= radius));
+        above.iter_mut().for_each(|hits| hits.retain(|hit| hit.score >= least));
+        assert_eq!(index.within(&packed, radius, &search).unwrap(), within, "{context}");
+        assert_eq!(index.above(weights.rows(), least, &search).unwrap(), above, "{context}");
     }
+}
+
+fn scattered(position: u64) -> u64 {
+    position.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 proptest! {
@@ -91,9 +120,11 @@ proptest! {
         queries in 0..6usize,
         k in prop_oneof![0..20usize, 100..2000usize, Just(usize::MAX)],
         sparse: bool,
+        shuffled: bool,
     ) {
         let keep: fn(u64) -> bool = if sparse { |id| id % 100 == 7 } else { |_| true };
-        check(Case { seed, bits, count, distinct, queries, k, keep });
+        let id = if shuffled { scattered } else { CASE.id };
+        check(Case { id, seed, bits, count, distinct, queries, k, keep });
     }
 }
 
@@ -124,9 +155,23 @@ fn threads_share_codes_and_queries_without_changing_results() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     pool.install(|| {
         check(Case { bits: 768, count: 70_000, distinct: 500, queries: 1, k: 300, ..CASE });
-        check(Case { bits: 128, count: 40_000, distinct: 40_000, queries: 10, ..CASE });
+        check(Case { bits: 1024, count: 60_000, distinct: 500, id: scattered, ..CASE });
+        check(Case { bits: 128, count: 40_000, distinct: 40_000, queries: 13, ..CASE });
         check(Case { count: 6000, distinct: 6000, queries: 150, ..CASE });
     });
+}
+
+#[test]
+fn extreme_weights_are_ranked_right() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let codes = random_codes(&mut rng, 600, 72, 600);
+    let mut index = Index::new(72).unwrap();
+    index.add(&codes).unwrap();
+    for size in [f32::from_bits(1), 1e-30, 1e30, f32::MAX / 4.0] {
+        let weights: Vec<f32> = (0..72).map(|_| f32::from(rng.i8(-3..=3)) * size).collect();
+        let found = index.best(Rows::single(&weights), &Search::top(CASE.k)).unwrap();
+        assert_eq!(found, [plain_best(&codes, &weights, CASE)], "weights of {size}");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The best k entries seen so far.
 
-use super::Query;
+use super::{Job, Query};
 
-/// A code's rank and position in one integer, so that ties fall to the lower position.
+/// A code's rank and position in one integer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Entry(u64);
 
@@ -18,52 +18,72 @@ impl Entry {
 
 /// Gathers candidates unsorted and drops the worse ones now and then. Unlike a heap, this costs
 /// constant time for each candidate at any k. Positions must be offered in rising order.
-pub(super) struct Best {
-    k: usize,
+pub(super) struct Best<'a> {
+    job: &'a Job<'a>,
     entries: Vec<Entry>,
-    /// No entry from this one up is among the best k.
-    bar: Entry,
+    /// The highest rank that can still get in.
+    worst_rank: u32,
     /// The highest cost that can still get in.
     pub cost_limit: Option<u16>,
 }
 
-impl Best {
-    pub fn new(k: usize) -> Self {
-        let entries = Vec::with_capacity(2 * k);
-        Self { k, entries, bar: Entry(u64::MAX), cost_limit: Some(u16::MAX) }
+impl<'a> Best<'a> {
+    pub fn new(job: &'a Job, query: &impl Query) -> Self {
+        let entries = Vec::with_capacity(2 * job.k.min(1024));
+        Self {
+            job,
+            entries,
+            worst_rank: job.worst_rank,
+            cost_limit: query.cost_limit(job.worst_rank),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, rank: u32, position: usize, query: &impl Query) {
-        let entry = Entry(u64::from(rank) << 32 | position as u64);
-        if entry < self.bar {
-            self.entries.push(entry);
-            if self.entries.len() == 2 * self.k {
-                self.keep_best_k();
-                self.cost_limit = query.cost_limit(self.bar.rank());
+        if rank <= self.worst_rank {
+            self.entries.push(Entry(u64::from(rank) << 32 | position as u64));
+            if self.entries.len() == 2 * self.job.k {
+                self.tighten(query);
             }
         }
     }
 
-    pub fn into_sorted(mut self) -> Vec<Entry> {
-        if self.entries.len() > self.k {
-            self.keep_best_k();
-        }
-        self.entries.sort_unstable();
-        self.entries
+    #[inline(never)]
+    fn tighten(&mut self, query: &impl Query) {
+        let kth = keep_best(&mut self.entries, self.job).rank();
+        // Where ids rise with the position, a later code loses every tie.
+        let worst = kth.checked_sub(self.job.unordered_ids.is_none().into());
+        self.worst_rank = worst.unwrap_or(0);
+        self.cost_limit = worst.and_then(|rank| query.cost_limit(rank));
     }
 
-    fn keep_best_k(&mut self) {
-        self.bar = *self.entries.select_nth_unstable(self.k - 1).1;
-        self.entries.truncate(self.k);
+    pub fn into_entries(self) -> Vec<Entry> {
+        self.entries
     }
 }
 
-/// The best `k` of two sorted lists.
-pub(super) fn merge(mut left: Vec<Entry>, right: Vec<Entry>, k: usize) -> Vec<Entry> {
-    left.extend(right);
-    // The stable sort finds the two runs and merges them in linear time.
-    left.sort();
-    left.truncate(k);
-    left
+/// Cuts `entries` to the best k, and returns the worst of those.
+fn keep_best(entries: &mut Vec<Entry>, job: &Job) -> Entry {
+    let kth = match job.unordered_ids {
+        None => *entries.select_nth_unstable(job.k - 1).1,
+        Some(ids) => *entries.select_nth_unstable_by(job.k - 1, by_rank_and_id(ids)).1,
+    };
+    entries.truncate(job.k);
+    kth
+}
+
+/// The best k of `entries`, in order.
+pub(super) fn sorted(mut entries: Vec<Entry>, job: &Job) -> Vec<Entry> {
+    if entries.len() > job.k {
+        keep_best(&mut entries, job);
+    }
+    match job.unordered_ids {
+        None => entries.sort_unstable(),
+        Some(ids) => entries.sort_unstable_by(by_rank_and_id(ids)),
+    }
+    entries
+}
+
+fn by_rank_and_id(ids: &[u64]) -> impl Fn(&Entry, &Entry) -> std::cmp::Ordering {
+    |a, b| a.rank().cmp(&b.rank()).then_with(|| ids[a.position()].cmp(&ids[b.position()]))
 }

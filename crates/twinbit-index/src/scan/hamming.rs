@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::Query;
+use crate::blocks::Plane;
 
 pub(crate) struct HammingQuery {
     /// Each byte four times over, since x86 broadcasts 32 bits from memory for free.
@@ -17,7 +18,7 @@ impl HammingQuery {
 
 impl Query for HammingQuery {
     type Term = u32;
-    const TERMS_PER_BYTE: usize = u8::MAX as usize / 8;
+    const GROUP: usize = 16;
 
     #[inline(always)]
     fn terms(&self) -> &[u32] {
@@ -25,16 +26,21 @@ impl Query for HammingQuery {
     }
 
     #[inline(always)]
-    fn cost<S: Simd>(simd: S, term: &u32, bytes: S::u8s) -> S::u8s {
-        (bytes ^ S::u32s::splat(simd, *term).to_bytes()).count_ones()
+    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &u32, bytes: S::u8s) -> S::u8s {
+        sums + (bytes ^ S::u32s::splat(simd, *term).to_bytes()).count_ones()
     }
 
     #[inline(always)]
-    fn rank(&self, cost: u16, _code: impl Iterator<Item = u8>) -> u32 {
+    fn scale(&self, _group: usize) -> Option<u16> {
+        None
+    }
+
+    #[inline(always)]
+    fn rank<S: Simd>(&self, _simd: S, cost: u16, _block: &[Plane], _lane: usize) -> u32 {
         cost.into()
     }
 
     fn cost_limit(&self, rank: u32) -> Option<u16> {
-        (rank as u16).checked_sub(1)
+        Some(rank.try_into().unwrap_or(u16::MAX))
     }
 }

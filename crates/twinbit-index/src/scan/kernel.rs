@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd};
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel {
     name: &'static str,
-    pub(super) level: Level,
+    pub(crate) level: Level,
 }
 
 impl Kernel {
@@ -30,6 +30,11 @@ impl Kernel {
         ];
         let present = |(name, level): (_, Option<Level>)| Some(Self { name, level: level? });
         vector_levels.into_iter().filter_map(present).chain([Self::portable()])
+    }
+
+    /// The one of this [name](Self::name), if this CPU can run it.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::available().find(|kernel| kernel.name == name)
     }
 
     /// `avx512`, `avx2`, `sse4.2`, `neon` or `portable`.

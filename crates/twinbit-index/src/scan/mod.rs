@@ -11,6 +11,7 @@ mod sweep;
 mod weighted;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
@@ -20,112 +21,133 @@ pub(crate) use self::best::Entry;
 pub(crate) use self::hamming::HammingQuery;
 pub use self::kernel::Kernel;
 pub(crate) use self::weighted::WeightedQuery;
-use crate::blocks::{BLOCK, Blocks};
+use crate::blocks::{BLOCK, Blocks, Plane};
 
 /// All queries of a group visit this many bytes of codes before any goes on, so that only the
 /// first of them waits for memory.
-const TILE_BYTES: usize = 32 << 10;
+const TILE_BYTES: usize = 24 << 10;
+/// Threads that share the codes take this many bytes at a time, so one that starts late does less.
+const CLAIM_BYTES: usize = 256 << 10;
 /// The queries of a group, with their candidates, should stay in the second-level cache.
 const MAX_GROUP: usize = 64;
 /// A thread that scans fewer bytes than this costs more to wake than it saves.
-const MIN_BYTES_PER_THREAD: usize = 2 << 20;
+const MIN_BYTES_PER_THREAD: usize = 3 << 20;
+/// Keeping and sorting a hit takes about as long as scanning this many bytes.
+const BYTES_PER_HIT: usize = 8 << 10;
 
 /// A query as the scan sees it. Lower ranks are better.
 pub(crate) trait Query {
     /// What the query needs to price one byte of a code.
     type Term;
-    /// How many costs can be added without overflowing a byte.
-    const TERMS_PER_BYTE: usize;
+    /// How many bytes' costs are added up in 8 bits.
+    const GROUP: usize;
 
     /// One term for each byte of a code. The costs of a whole code fit in a `u16`.
     fn terms(&self) -> &[Self::Term];
 
-    /// The cost of each of `bytes`.
-    fn cost<S: Simd>(simd: S, term: &Self::Term, bytes: S::u8s) -> S::u8s;
+    /// `sums` plus the cost of each of `bytes`.
+    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &Self::Term, bytes: S::u8s) -> S::u8s;
 
-    /// The rank of a code whose costs add up to `cost`.
-    fn rank(&self, cost: u16, code: impl Iterator<Item = u8>) -> u32;
+    /// What a group's sum is multiplied by. A code of one group has the scale 1.
+    fn scale(&self, group: usize) -> Option<u16>;
 
-    /// The highest cost that a code with a rank below `rank` can have, if there can be one.
+    /// The rank of the code in `lane` of `block`, whose costs add up to `cost`.
+    fn rank<S: Simd>(&self, simd: S, cost: u16, block: &[Plane], lane: usize) -> u32;
+
+    /// The highest cost that a code of at most this rank can have, if there can be one.
     fn cost_limit(&self, rank: u32) -> Option<u16>;
 }
 
-/// Says whether the code at a position may be returned.
-pub(crate) type Keep<'a> = &'a (dyn Fn(usize) -> bool + Sync);
-
-/// The best `k` entries, in order, for each of `queries` queries.
-pub(crate) fn top_k<Q: Query>(
-    blocks: &Blocks,
-    queries: usize,
-    query: impl Fn(usize) -> Q + Sync,
-    k: usize,
-    keep: Keep,
-    kernel: Kernel,
-) -> Vec<Vec<Entry>> {
-    let k = k.min(blocks.len);
-    if k == 0 || queries == 0 {
-        return vec![Vec::new(); queries];
-    }
-    let bytes = (blocks.len * blocks.code_bytes).saturating_mul(queries);
-    let threads = match bytes / MIN_BYTES_PER_THREAD {
-        0 | 1 => 1,
-        useful => useful.min(rayon::current_num_threads()),
-    };
-    // Threads share out the queries if there are enough, since splitting the codes makes each
-    // part find its own k best.
-    let groups = match queries.div_ceil(MAX_GROUP) {
-        groups if queries >= 16 * threads => groups.next_multiple_of(threads),
-        groups => groups,
-    };
-    let parts = threads.div_ceil(groups);
-
-    let scan_part = |group: Range<usize>, part: Range<usize>| {
-        let queries: Vec<Q> = group.map(&query).collect();
-        scan_group(blocks, part, &queries, k, keep, kernel)
-    };
-    let scan_all_parts = |group: usize| {
-        let group = share(queries, groups, group);
-        if parts == 1 {
-            return scan_part(group, 0..blocks.block_count());
-        }
-        (0..parts)
-            .into_par_iter()
-            .map(|part| scan_part(group.clone(), share(blocks.block_count(), parts, part)))
-            .reduce_with(|left, right| {
-                left.into_iter().zip(right).map(|(a, b)| best::merge(a, b, k)).collect()
-            })
-            .unwrap_or_default()
-    };
-    if threads == 1 {
-        (0..groups).flat_map(scan_all_parts).collect()
-    } else {
-        (0..groups).into_par_iter().flat_map_iter(scan_all_parts).collect()
-    }
+/// What all queries of one search have in common.
+pub(crate) struct Job<'a> {
+    pub blocks: &'a Blocks,
+    /// At most the number of codes.
+    pub k: usize,
+    pub worst_rank: u32,
+    /// Says whether the code at a position may be returned.
+    pub keep: Option<&'a (dyn Fn(usize) -> bool + Sync)>,
+    /// The ids that break ties, unless they rise with the position.
+    pub unordered_ids: Option<&'a [u64]>,
+    pub kernel: Kernel,
 }
 
-/// The `index`-th of `shares` nearly equal parts of `0..total`.
-fn share(total: usize, shares: usize, index: usize) -> Range<usize> {
-    total * index / shares..total * (index + 1) / shares
-}
-
-fn scan_group<Q: Query>(
-    blocks: &Blocks,
-    part: Range<usize>,
-    queries: &[Q],
-    k: usize,
-    keep: Keep,
-    kernel: Kernel,
-) -> Vec<Vec<Entry>> {
-    let tile_blocks = match queries {
-        [_] => part.len().max(1),
-        _ => TILE_BYTES.div_ceil(BLOCK * blocks.code_bytes),
-    };
-    let mut best: Vec<Best> = queries.iter().map(|_| Best::new(k)).collect();
-    for start in part.clone().step_by(tile_blocks) {
-        let tile = start..part.end.min(start + tile_blocks);
-        for (query, best) in queries.iter().zip(&mut best) {
-            dispatch!(kernel.level, simd => sweep::sweep(simd, blocks, tile.clone(), query, keep, best));
+impl Job<'_> {
+    /// The best k entries, in order, for each of `queries` queries.
+    pub fn run<Q: Query + Sync>(
+        &self,
+        queries: usize,
+        query: impl Fn(usize) -> Q + Sync,
+    ) -> Vec<Vec<Entry>> {
+        if self.k == 0 || queries == 0 {
+            return vec![Vec::new(); queries];
+        }
+        let code_bytes = self.blocks.len * self.blocks.code_bytes;
+        let work =
+            (code_bytes + self.k.min(MAX_GROUP << 10) * BYTES_PER_HIT).saturating_mul(queries);
+        let threads = match work / MIN_BYTES_PER_THREAD {
+            0 | 1 => 1,
+            useful => useful.min(rayon::current_num_threads()),
+        };
+        let prepare = |group: Range<usize>| group.map(&query).collect::<Vec<Q>>();
+        // Threads that share the codes each find k best of their own, so that is the last resort.
+        let sharers = threads.min(code_bytes / MIN_BYTES_PER_THREAD);
+        if sharers > 1 && queries < 4 * threads {
+            return self.share_codes(&prepare(0..queries), sharers);
+        }
+        let groups = queries.div_ceil(MAX_GROUP).next_multiple_of(threads).min(queries);
+        let scan_group = |group: usize| {
+            let queries = prepare(queries * group / groups..queries * (group + 1) / groups);
+            let found = self.scan(&queries, std::iter::once(0..self.blocks.block_count()));
+            found.into_iter().map(|entries| best::sorted(entries, self))
+        };
+        if threads == 1 || groups == 1 {
+            (0..groups).flat_map(scan_group).collect()
+        } else {
+            (0..groups).into_par_iter().flat_map_iter(scan_group).collect()
         }
     }
-    best.into_iter().map(Best::into_sorted).collect()
+
+    /// The calling thread starts at once, and the others join in as they wake.
+    fn share_codes<Q: Query + Sync>(&self, queries: &[Q], threads: usize) -> Vec<Vec<Entry>> {
+        let (total, step) = (self.blocks.block_count(), self.blocks_in(CLAIM_BYTES));
+        let next = AtomicUsize::new(0);
+        let claim = || {
+            let start = next.fetch_add(step, Ordering::Relaxed);
+            (start < total).then(|| start..total.min(start + step))
+        };
+        let mut others = vec![Vec::new(); threads - 1];
+        let mut found = rayon::in_place_scope(|scope| {
+            for other in &mut others {
+                scope.spawn(|_| *other = self.scan(queries, std::iter::from_fn(claim)));
+            }
+            self.scan(queries, std::iter::from_fn(claim))
+        });
+        for other in others {
+            found.iter_mut().zip(other).for_each(|(entries, more)| entries.extend(more));
+        }
+        found.into_iter().map(|entries| best::sorted(entries, self)).collect()
+    }
+
+    /// Candidates that include each query's best k in `parts`, which are rising ranges of blocks.
+    fn scan<Q: Query>(
+        &self,
+        queries: &[Q],
+        parts: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<Vec<Entry>> {
+        let tile_blocks = if queries.len() == 1 { 1 << 24 } else { self.blocks_in(TILE_BYTES) };
+        let mut best: Vec<Best> = queries.iter().map(|query| Best::new(self, query)).collect();
+        for part in parts {
+            for start in part.clone().step_by(tile_blocks) {
+                let tile = start..part.end.min(start + tile_blocks);
+                for (query, best) in queries.iter().zip(&mut best) {
+                    dispatch!(self.kernel.level, simd => sweep::sweep(simd, self, tile.clone(), query, best));
+                }
+            }
+        }
+        best.into_iter().map(Best::into_entries).collect()
+    }
+
+    fn blocks_in(&self, bytes: usize) -> usize {
+        bytes.div_ceil(BLOCK * self.blocks.code_bytes)
+    }
 }

@@ -5,67 +5,104 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::best::Best;
-use super::{Keep, Query};
-use crate::blocks::{BLOCK, Blocks, Plane};
+use super::{Job, Query};
+use crate::blocks::{BLOCK, Plane};
 
 /// Vectors of codes in flight: enough independent sums to keep the vector units busy.
 const STRIP: usize = 4;
 
-/// Offers `best` every code in `tile` whose cost is within its limit.
+/// Offers `best` every code in the blocks `tile` whose cost is within its limit.
 #[inline(always)]
 pub(super) fn sweep<S: Simd, Q: Query>(
     simd: S,
-    blocks: &Blocks,
+    job: &Job,
     tile: Range<usize>,
     query: &Q,
-    keep: Keep,
     best: &mut Best,
 ) {
-    let terms = query.terms();
+    // With a constant length, the loops over a short code are unrolled.
+    match query.terms() {
+        terms @ [_, _, _, _] => sweep_terms(simd, job, tile, query, terms, best),
+        terms @ [_, _, _, _, _, _, _, _] => sweep_terms(simd, job, tile, query, terms, best),
+        terms => sweep_terms(simd, job, tile, query, terms, best),
+    }
+}
+
+#[inline(always)]
+fn sweep_terms<S: Simd, Q: Query>(
+    simd: S,
+    job: &Job,
+    tile: Range<usize>,
+    query: &Q,
+    terms: &[Q::Term],
+    best: &mut Best,
+) {
     let lanes = S::u8s::LEN;
-    let planes = &blocks.planes[tile.start * terms.len()..tile.end * terms.len()];
+    let planes = &job.blocks.planes[tile.start * terms.len()..tile.end * terms.len()];
+    let Some(mut limit) = best.cost_limit else { return };
     for (index, block) in tile.zip(planes.chunks_exact(terms.len())) {
         for strip in 0..BLOCK / (STRIP * lanes) {
-            let Some(limit) = best.cost_limit else { return };
             let first = strip * STRIP * lanes;
-            let mut visit = |lane: usize, cost: u16| {
-                let position = index * BLOCK + lane;
-                if position < blocks.len && Some(cost) <= best.cost_limit && keep(position) {
-                    let code = block.iter().map(|plane| plane.0[lane]);
-                    best.offer(query.rank(cost, code), position, query);
-                }
-            };
-            if terms.len() <= Q::TERMS_PER_BYTE {
+            let mut hits = Hits { job, query, best, block, start: index * BLOCK };
+            if terms.len() <= Q::GROUP {
                 let costs = byte_sums::<S, Q>(simd, terms, block, first);
                 let limit = S::u8s::splat(simd, limit.min(u8::MAX.into()) as u8);
-                if least(costs).simd_le(limit).any_true() {
-                    for (vector, costs) in costs.into_iter().enumerate() {
-                        for lane in set_bits(costs.simd_le(limit).to_bitmask()) {
-                            visit(first + vector * lanes + lane, costs[lane].into());
-                        }
-                    }
+                if !least(costs).simd_le(limit).any_true() {
+                    continue;
+                }
+                let masks = costs.map(
+                    #[inline(always)]
+                    |costs| costs.simd_le(limit).to_bitmask(),
+                );
+                for (vector, lane) in set_bits(masks) {
+                    hits.visit(simd, first + vector * lanes + lane, costs[vector][lane].into());
                 }
             } else {
-                let [even, odd] = wide_sums::<S, Q>(simd, terms, block, first);
+                let [even, odd] = wide_sums(simd, query, terms, block, first);
                 let limit = S::u16s::splat(simd, limit);
-                if least(even).min(least(odd)).simd_le(limit).any_true() {
-                    for vector in 0..STRIP {
-                        let costs = [even[vector], odd[vector]];
-                        let even_hits = costs[0].simd_le(limit).to_bitmask();
-                        let odd_hits = costs[1].simd_le(limit).to_bitmask();
-                        for pair in set_bits(even_hits | odd_hits) {
-                            for (parity, costs) in costs.iter().enumerate() {
-                                visit(first + vector * lanes + 2 * pair + parity, costs[pair]);
-                            }
-                        }
+                if !least(even).min(least(odd)).simd_le(limit).any_true() {
+                    continue;
+                }
+                let mut masks = [0; STRIP];
+                for (vector, mask) in masks.iter_mut().enumerate() {
+                    *mask = even[vector].min(odd[vector]).simd_le(limit).to_bitmask();
+                }
+                for (vector, pair) in set_bits(masks) {
+                    for (parity, costs) in [&even, &odd].into_iter().enumerate() {
+                        let lane = first + vector * lanes + 2 * pair + parity;
+                        hits.visit(simd, lane, costs[vector][pair]);
                     }
                 }
             }
+            let Some(tighter) = best.cost_limit else { return };
+            limit = tighter;
         }
     }
 }
 
-/// The costs of the strip that starts at lane `first`, over few enough planes to fit in bytes.
+/// Where the codes of one block go when their cost is low enough.
+struct Hits<'a, 'job, Q> {
+    job: &'a Job<'a>,
+    query: &'a Q,
+    best: &'a mut Best<'job>,
+    block: &'a [Plane],
+    start: usize,
+}
+
+impl<Q: Query> Hits<'_, '_, Q> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, lane: usize, cost: u16) {
+        let position = self.start + lane;
+        if Some(cost) <= self.best.cost_limit
+            && position < self.job.blocks.len
+            && self.job.keep.is_none_or(|keep| keep(position))
+        {
+            self.best.offer(self.query.rank(simd, cost, self.block, lane), position, self.query);
+        }
+    }
+}
+
+/// The costs of the strip that starts at lane `first`, over one group of planes.
 #[inline(always)]
 fn byte_sums<S: Simd, Q: Query>(
     simd: S,
@@ -78,8 +115,8 @@ fn byte_sums<S: Simd, Q: Query>(
     for (term, plane) in terms.iter().zip(planes) {
         let bytes = &plane.0[first..][..STRIP * lanes];
         for (vector, sum) in sums.iter_mut().enumerate() {
-            *sum +=
-                Q::cost(simd, term, S::u8s::from_slice(simd, &bytes[vector * lanes..][..lanes]));
+            let bytes = S::u8s::from_slice(simd, &bytes[vector * lanes..][..lanes]);
+            *sum = Q::add_cost(simd, *sum, term, bytes);
         }
     }
     sums
@@ -89,22 +126,25 @@ fn byte_sums<S: Simd, Q: Query>(
 #[inline(always)]
 fn wide_sums<S: Simd, Q: Query>(
     simd: S,
+    query: &Q,
     terms: &[Q::Term],
     planes: &[Plane],
     first: usize,
 ) -> [[S::u16s; STRIP]; 2] {
     // Two neighbouring byte sums, read as one u16, are even + 256 × odd. Adding those up with
     // wrap-around and taking the odd part out at the end is cheaper than widening each time.
-    let mut even = [S::u16s::splat(simd, 0); STRIP];
-    let mut odd = even;
-    for (terms, planes) in terms.chunks(Q::TERMS_PER_BYTE).zip(planes.chunks(Q::TERMS_PER_BYTE)) {
-        let sums = byte_sums::<S, Q>(simd, terms, planes, first);
-        for vector in 0..STRIP {
-            let pairs: S::u16s = sums[vector].bitcast();
-            even[vector] += pairs;
-            odd[vector] += pairs >> 8;
-        }
+    let mut sums = [[S::u16s::splat(simd, 0); STRIP]; 2];
+    let whole = terms.len() / Q::GROUP;
+    for (group, (terms, planes)) in
+        terms.chunks_exact(Q::GROUP).zip(planes.chunks_exact(Q::GROUP)).enumerate()
+    {
+        widen::<S>(&mut sums, byte_sums::<S, Q>(simd, terms, planes, first), query.scale(group));
     }
+    if let rest @ [_, ..] = &terms[whole * Q::GROUP..] {
+        let bytes = byte_sums::<S, Q>(simd, rest, &planes[whole * Q::GROUP..], first);
+        widen::<S>(&mut sums, bytes, query.scale(whole));
+    }
+    let [mut even, odd] = sums;
     for vector in 0..STRIP {
         even[vector] -= odd[vector] << 8;
     }
@@ -112,15 +152,41 @@ fn wide_sums<S: Simd, Q: Query>(
 }
 
 #[inline(always)]
+fn widen<S: Simd>(
+    [mixed, odd]: &mut [[S::u16s; STRIP]; 2],
+    bytes: [S::u8s; STRIP],
+    scale: Option<u16>,
+) {
+    for vector in 0..STRIP {
+        let pairs: S::u16s = bytes[vector].bitcast();
+        if let Some(scale) = scale {
+            mixed[vector] += pairs * scale;
+            odd[vector] += (pairs >> 8) * scale;
+        } else {
+            mixed[vector] += pairs;
+            odd[vector] += pairs >> 8;
+        }
+    }
+}
+
+#[inline(always)]
 fn least<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; STRIP]) -> V {
     a.min(b).min(c.min(d))
 }
 
+/// Each (mask, bit) that is set, in order. Empty masks cost no unpredictable branch.
 #[inline(always)]
-fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
+fn set_bits(mut masks: [u64; STRIP]) -> impl Iterator<Item = (usize, usize)> {
+    let mut pending = (0..STRIP).fold(0u32, |all, at| all | u32::from(masks[at] != 0) << at);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let at = pending.trailing_zeros() as usize;
+            let mask = masks.get_mut(at)?;
+            let bit = mask.trailing_zeros() as usize;
+            *mask &= mask.wrapping_sub(1);
+            pending &= !(u32::from(*mask == 0) << at);
+            Some((at, bit))
+        },
+    )
 }

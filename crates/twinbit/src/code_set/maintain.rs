@@ -137,7 +137,7 @@ fn write_edition(
     for (view, earlier) in View::ALL.into_iter().zip(earlier) {
         let mut index = earlier.map_or_else(|| Index::new(hasher.bits()), Ok)?;
         let ids = store.ids(view)?;
-        index.retain(|id| ids.contains(id));
+        index.retain(|id| ids.contains(id))?;
         let new: Vec<ItemId> = ids.iter().filter(|&id| Some(id) > index.last_id()).collect();
         let task =
             (new.len() > CHUNK).then(|| Task::begin(progress, "Encoding", new.len(), Unit::Items));

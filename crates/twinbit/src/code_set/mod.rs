@@ -43,7 +43,7 @@ impl CodeSet {
 
 fn open_codes(store: &Store, record: &CodeSetRecord, view: View) -> Option<Index> {
     let (index, fingerprint) = Index::open(&store.code_file(record.edition, view)).ok()?;
-    (fingerprint == record.fingerprint).then_some(index)
+    (fingerprint == record.fingerprint && index.verify().is_ok()).then_some(index)
 }
 
 /// Fails unless there is a set of this name.
