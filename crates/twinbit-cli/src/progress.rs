@@ -11,6 +11,7 @@ use crate::output::tell;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
+/// Shows progress on stderr.
 #[derive(Default)]
 pub struct StderrProgress(Mutex<Option<Running>>);
 

@@ -2,6 +2,7 @@
 //! progress reports and a worker pipeline.
 
 mod dataset;
+pub mod interrupt;
 mod labels;
 mod matrix;
 pub mod pipeline;

@@ -36,8 +36,9 @@ impl<'a> Task<'a> {
         Self(progress)
     }
 
-    /// Counts `units` more as done.
+    /// Counts `units` more as done. It is also a [checkpoint](crate::interrupt).
     pub fn advance(&self, units: usize) {
+        crate::interrupt::checkpoint();
         self.0.advance(units as u64);
     }
 }

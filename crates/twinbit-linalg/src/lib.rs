@@ -17,6 +17,8 @@ pub struct Error;
 
 /// A product with fewer multiplications than this is not worth a second thread.
 const MIN_PARALLEL_WORK: usize = 1 << 22;
+/// A product with more is split even on one thread, so that it can be interrupted.
+const MAX_UNINTERRUPTED_WORK: usize = 1 << 33;
 
 /// The rows as `faer` sees them.
 pub fn view(rows: Rows<'_>) -> MatRef<'_, f32> {
@@ -54,7 +56,10 @@ fn add_product_in_parts<T: RealField + Copy>(
     parts: usize,
 ) {
     let (rows, columns) = target.shape();
-    if parts == 1 || rows * columns * left.ncols() < MIN_PARALLEL_WORK {
+    let work = rows * columns * left.ncols();
+    let parts = parts.max(work.div_ceil(MAX_UNINTERRUPTED_WORK));
+    if parts == 1 || work < MIN_PARALLEL_WORK {
+        twinbit_core::interrupt::checkpoint();
         matmul(target, Accum::Add, left, right, factor, Par::Seq);
     } else if rows < columns {
         let (left, right) = (right.transpose(), left.transpose());

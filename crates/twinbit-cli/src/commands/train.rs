@@ -51,7 +51,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
                 Some(earlier) => Trained::continued(earlier, &data, &progress)?,
                 None => trainer.fit(&data, &progress)?,
             };
-            output.save(&trained)?;
+            output.save(&*trained.fit.model, &trained.views)?;
             (trained, ("model", path.to_string_lossy()))
         }
         (Source::Collection(collection), None) => {

@@ -26,17 +26,27 @@ pub struct LabelPart {
 impl LabelPart {
     /// Reads strings as names, one column as class numbers, and more columns as a 0/1 matrix.
     pub fn read(Loaded { origin, content }: Loaded<Array>) -> Result<Self, Error> {
-        let columns = Some(content.shape().columns).filter(|&columns| columns > 1);
-        let labels = match content {
-            Array::Strings(rows) => Labels::from_rows(rows.iter().map(|row| split_labels(row))),
-            Array::Numbers(grid) => {
-                let rows = grid.into_rows(&origin)?;
-                let read = if columns.is_some() { from_indicators } else { from_class_numbers };
-                read(rows.as_ref(), &origin)?
+        match content {
+            Array::Strings(rows) => {
+                let labels = Labels::from_rows(rows.iter().map(|row| split_labels(row)));
+                Ok(Self { origin, labels, columns: None })
             }
-        };
-        Ok(Self { origin, labels, columns })
+            Array::Numbers(grid) => Self::from_numbers(grid.into_rows(&origin)?.as_ref(), origin),
+        }
     }
+
+    fn from_numbers(rows: &dyn RowSource, origin: Origin) -> Result<Self, Error> {
+        let columns = Some(rows.width()).filter(|&columns| columns > 1);
+        let read = if columns.is_some() { from_indicators } else { from_class_numbers };
+        Ok(Self { labels: read(rows, &origin)?, origin, columns })
+    }
+}
+
+/// Reads one column as class numbers and more as a 0/1 matrix, as if they came from a file. The
+/// error is the cause.
+pub fn numeric_labels(rows: &dyn RowSource) -> Result<Labels, String> {
+    let part = LabelPart::from_numbers(rows, Origin { path: Default::default(), variable: None });
+    part.and_then(|part| join(&[part], &mut Vec::new())).map_err(|error| error.reason)
 }
 
 /// Calls `visit` with the number, from 1, and the values of each row.

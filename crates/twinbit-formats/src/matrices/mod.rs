@@ -22,5 +22,6 @@ mod table;
 
 pub use dataset::{assemble_dataset, open_dataset, open_rows};
 pub use file::is_matrix_archive;
+pub use labels::numeric_labels;
 pub use numpy::npy_bytes;
 pub use reference::MatrixRef;

@@ -9,9 +9,9 @@ use twinbit_core::sealed::write_atomically;
 use twinbit_core::{Progress, Task, Unit};
 use twinbit_eval::{Results, report};
 use twinbit_formats::matrices::{self, MatrixRef};
+use twinbit_hash::Hasher;
 use twinbit_hash::model::{self, ModelFile};
 
-use super::Trained;
 use crate::{Error, Result};
 
 /// Rows are read and encoded this many at a time.
@@ -47,9 +47,9 @@ impl<'a> ModelOutput<'a> {
     }
 
     /// Writes the model in one step.
-    pub fn save(self, trained: &Trained) -> Result<()> {
-        let views: Vec<&str> = trained.views.iter().map(String::as_str).collect();
-        write(self.0, &model::to_bytes(&*trained.fit.model, &views))
+    pub fn save(self, model: &dyn Hasher, views: &[String]) -> Result<()> {
+        let views: Vec<&str> = views.iter().map(String::as_str).collect();
+        write(self.0, &model::to_bytes(model, &views))
     }
 }
 

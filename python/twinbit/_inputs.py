@@ -1,0 +1,138 @@
+"""Brings the many ways to pass data into the few that the native module reads.
+
+NumPy is imported on first use, which keeps `import twinbit` and the command quick.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from .errors import ArgumentError, ArgumentTypeError
+
+
+class Examples(NamedTuple):
+    """Rows to learn from. Each view comes with its name and with what errors call it."""
+
+    views: list[tuple[str, str, Any]]
+    labels: Any
+    groups: list[int] | None
+
+
+def unexpected(value: object, name: str, expected: str) -> ArgumentTypeError:
+    return ArgumentTypeError(f"{name}: expected {expected}, not {type(value).__name__}")
+
+
+def as_matrix(value: Any, name: str) -> Any:
+    """A NumPy array or a SciPy CSR matrix of real numbers, with two dimensions."""
+    import numpy as np
+
+    if np.ma.is_masked(value):
+        raise ArgumentError(f"{name}: the array has masked values; fill them first")
+    try:
+        matrix = value if _is_sparse(value) else np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise ArgumentError(f"{name}: cannot make a matrix of it: {error}") from error
+    if matrix.ndim == 0 and not isinstance(value, np.ndarray):
+        raise unexpected(value, name, "a matrix")
+    if matrix.dtype.kind == "O" and all(isinstance(x, Real) for x in matrix.flat):
+        matrix = matrix.astype(np.float64)
+    if matrix.dtype.kind not in "biuf":
+        raise ArgumentTypeError(f"{name}: expected real numbers, not {matrix.dtype}")
+    if matrix.ndim != 2:
+        hint = "; pass one item as vector[None]" if matrix.ndim == 1 else ""
+        raise ArgumentError(
+            f"{name}: expected a matrix with a row for each item, not shape {matrix.shape}{hint}"
+        )
+    if _is_sparse(matrix):
+        return matrix.tocsr()
+    is_readable = matrix.dtype.isnative and matrix.dtype.itemsize <= 8
+    return matrix if is_readable else matrix.astype(np.float64)
+
+
+def as_labels(labels: Any) -> Any:
+    """A matrix of class numbers or of 0 and 1, or else a list of names for each row."""
+    import numpy as np
+
+    if _is_sparse(labels):
+        return labels
+    rows = labels if hasattr(labels, "__array__") else as_list(labels, "labels")
+    try:
+        array = np.asarray(rows)
+    except ValueError:  # The rows have different numbers of labels.
+        return [_label_names(row) for row in rows]
+    if array.ndim not in (1, 2):
+        raise ArgumentError(f"labels: expected a row for each item, not shape {array.shape}")
+    is_list_of_lists = isinstance(rows, list) and array.ndim == 2
+    if array.dtype.kind not in "biuf" or array.size == 0:
+        return [_label_names(row) for row in (rows if isinstance(rows, list) else array)]
+    if is_list_of_lists and not np.isin(array, (-1, 0, 1)).all():
+        return [_label_names(row) for row in rows]
+    return array.reshape(len(array), -1)
+
+
+def _label_names(row: Any) -> list[str]:
+    is_one = isinstance(row, str | bytes) or not isinstance(row, Iterable)
+    names = map(_label_name, [row] if is_one else row)
+    return [name for name in names if name]
+
+
+def _label_name(label: Any) -> str:
+    """Empty for the ways to say "no label": None, and NaN as in a column of pandas."""
+    if isinstance(label, str | bytes):
+        return os.fsencode(label).decode(errors="replace")
+    if label is None or (isinstance(label, Real) and label != label):
+        return ""
+    if isinstance(label, Real) and float(label).is_integer():
+        return str(int(float(label)))
+    raise unexpected(label, "labels", "names or whole numbers")
+
+
+def as_list(values: Any, name: str) -> list[Any]:
+    """The items of any iterable but a string, which is nearly always a slip."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise unexpected(values, name, "a list")
+    return list(values)
+
+
+def one_or_many(values: Any) -> list[Any]:
+    """A list of `values`, which may also be a single value or None."""
+    if values is None:
+        return []
+    is_one = isinstance(values, str | bytes) or not isinstance(values, Iterable)
+    return [values] if is_one else list(values)
+
+
+def examples(views: Any, labels: Any, groups: Any) -> Examples:
+    return Examples(_named_views(views), labels, None if groups is None else _numbered(groups))
+
+
+def _named_views(views: Any) -> list[tuple[str, str, Any]]:
+    if isinstance(views, Mapping):
+        return [(str(name), f"views[{name!r}]", rows) for name, rows in views.items()]
+    if not isinstance(views, list | tuple) or (views and _is_row(views[0])):
+        return [("0", "views", views)]
+    names = ["image", "text"] if len(views) == 2 else [str(at) for at in range(len(views))]
+    return [(names[at], f"views[{at}]", rows) for at, rows in enumerate(views)]
+
+
+def _is_row(value: Any) -> bool:
+    """Whether a list that starts with `value` is one matrix, and not a list of them."""
+    if isinstance(value, list | tuple):
+        return len(value) > 0 and isinstance(value[0], Real)
+    return getattr(value, "ndim", None) == 1
+
+
+def _numbered(groups: Any) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    groups = as_list(groups, "groups")
+    try:
+        return [numbers.setdefault(group, len(numbers)) for group in groups]
+    except TypeError as error:
+        raise ArgumentTypeError(f"groups: expected a name or a number a row; {error}") from None
+
+
+def _is_sparse(value: object) -> bool:
+    return hasattr(value, "tocsr")
