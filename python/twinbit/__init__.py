@@ -1,8 +1,12 @@
 """Find images by text and texts by image, from learned binary codes."""
 
+from ._collection import Collection
+from ._embedder import Embedder
+from ._evaluation import Results, evaluate
 from ._hasher import Hasher, load
 from ._methods import Additive, Classifier, Cmfh, Cvh, Djsah, Scm, Scmh
 from ._native import __version__, get_threads, set_progress, set_threads
+from ._records import Cell, CodeSet, Gain, Hit, Info, Report, Trained
 from .errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -21,21 +25,32 @@ __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
     "BusyError",
+    "Cell",
     "Classifier",
     "Cmfh",
+    "CodeSet",
+    "Collection",
     "Cvh",
     "Djsah",
+    "Embedder",
     "FileError",
     "FormatError",
+    "Gain",
     "Hasher",
+    "Hit",
+    "Info",
     "InternalError",
     "MissingFileError",
     "NotFittedError",
+    "Report",
+    "Results",
     "Scm",
     "Scmh",
+    "Trained",
     "TwinbitError",
     "TwinbitWarning",
     "__version__",
+    "evaluate",
     "get_threads",
     "load",
     "set_progress",

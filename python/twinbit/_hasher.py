@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
 from . import _inputs
 from ._native import Model
 from .errors import ArgumentError, FormatError, NotFittedError
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from ._native import _Fitted
     from ._types import Codes, Floats, Labels, Matrix, StrPath, View, Views
-
-Self = TypeVar("Self", bound="Hasher")
 
 # The class of each method, by the name that the command line and model files use.
 METHODS: dict[str, type[Hasher]] = {}
@@ -51,7 +51,7 @@ class Hasher:
         if method is not None:
             cls.method, METHODS[method] = method, cls
 
-    def fit(self: Self, views: Views, labels: Labels | None = None, *, groups: Any = None) -> Self:
+    def fit(self, views: Views, labels: Labels | None = None, *, groups: Any = None) -> Self:
         """Learns a model, in place of any earlier one, and returns self.
 
         Args:
@@ -99,21 +99,20 @@ class Hasher:
         self._fitted().save(path)
 
     @classmethod
-    def load(cls: type[Self], path: StrPath) -> Self:
+    def load(cls, path: StrPath) -> Self:
         """Reads a model file of this method. Of the settings, a file keeps only `bits`."""
         model = Model.load(path)
         found = METHODS[model.method]
-        if issubclass(cls, found):
-            return cls(bits=model.bits)._keep((model, None, [], []))
-        if issubclass(found, cls):
-            return found(bits=model.bits)._keep((model, None, [], []))
-        raise FormatError(f"{path} holds a model of {model.method}, not of {cls.method}")
+        if cls is not Hasher and not issubclass(cls, found):
+            raise FormatError(f"{path} holds a model of {model.method}, not of {cls.method}")
+        hasher = cast("Self", (found if cls is Hasher else cls)(bits=model.bits))
+        return hasher._keep((model, None, [], []))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings, by name."""
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
 
-    def set_params(self: Self, **params: Any) -> Self:
+    def set_params(self, **params: Any) -> Self:
         """Changes settings for the next `fit`, and returns self."""
         known = self.get_params()
         for name in params.keys() - known.keys():
@@ -146,7 +145,7 @@ class Hasher:
         given = [(name, str(value)) for name, value in settings.items() if value is not None]
         return Recipe(self.method, bits, seed, preset, given)
 
-    def _keep(self: Self, fitted: _Fitted) -> Self:
+    def _keep(self, fitted: _Fitted) -> Self:
         self._model, self.training_codes_, self.objective_, settings = fitted
         self.settings_ = dict(settings)
         return self
@@ -156,6 +155,17 @@ class Hasher:
             return self._model
         except AttributeError:
             raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit") from None
+
+
+def as_hasher(method: str | Hasher, name: str) -> Hasher:
+    """A Hasher as it is, or the method of that name with its default settings."""
+    if isinstance(method, Hasher):
+        return method
+    if not isinstance(method, str):
+        raise _inputs.unexpected(method, name, "a method's name or a Hasher")
+    if method.lower() not in METHODS:
+        raise ArgumentError(f"{name}: expected one of {', '.join(METHODS)}, not {method!r}")
+    return METHODS[method.lower()]()
 
 
 def load(path: StrPath) -> Hasher:

@@ -5,6 +5,7 @@ NumPy is imported on first use, which keeps `import twinbit` and the command qui
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
@@ -21,6 +22,16 @@ class Examples(NamedTuple):
     groups: list[int] | None
 
 
+class EmbedderArguments(NamedTuple):
+    """What embeds a folder or a table, as `Collection` describes it."""
+
+    embedder: Any
+    model: Any
+    words: Any
+    sift: Any = None
+    word_model: Any = None
+
+
 def unexpected(value: object, name: str, expected: str) -> ArgumentTypeError:
     return ArgumentTypeError(f"{name}: expected {expected}, not {type(value).__name__}")
 
@@ -32,7 +43,7 @@ def as_matrix(value: Any, name: str) -> Any:
     if np.ma.is_masked(value):
         raise ArgumentError(f"{name}: the array has masked values; fill them first")
     try:
-        matrix = value if _is_sparse(value) else np.asarray(value)
+        matrix: Any = value if _is_sparse(value) else np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as error:
         raise ArgumentError(f"{name}: cannot make a matrix of it: {error}") from error
     if matrix.ndim == 0 and not isinstance(value, np.ndarray):
@@ -83,7 +94,7 @@ def _label_name(label: Any) -> str:
     """Empty for the ways to say "no label": None, and NaN as in a column of pandas."""
     if isinstance(label, str | bytes):
         return os.fsencode(label).decode(errors="replace")
-    if label is None or (isinstance(label, Real) and label != label):
+    if label is None or (isinstance(label, Real) and math.isnan(label)):
         return ""
     if isinstance(label, Real) and float(label).is_integer():
         return str(int(float(label)))

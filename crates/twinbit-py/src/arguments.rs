@@ -67,3 +67,25 @@ pub fn choice<T: Copy>(value: &Bound<PyAny>, name: &str, choices: &[(&str, T)]) 
 pub fn seed(value: &Bound<PyAny>) -> PyResult<u64> {
     Ok(integer(value, "seed", 0..=usize::MAX)? as u64)
 }
+
+/// A model's name, or its folder.
+pub fn model(value: &Bound<PyAny>) -> PyResult<String> {
+    Ok(path(value, "model")?.to_string_lossy().into_owned())
+}
+
+/// Reads an argument that may be `None`.
+pub fn optional<'py, T>(
+    value: Option<Bound<'py, PyAny>>,
+    read: impl FnOnce(&Bound<'py, PyAny>) -> PyResult<T>,
+) -> PyResult<Option<T>> {
+    value.as_ref().map(read).transpose()
+}
+
+/// Reads each item of the list `name`.
+pub fn each<T>(
+    values: &[Bound<PyAny>],
+    name: &str,
+    read: impl Fn(&Bound<PyAny>, &str) -> PyResult<T>,
+) -> PyResult<Vec<T>> {
+    values.iter().enumerate().map(|(at, value)| read(value, &format!("{name}[{at}]"))).collect()
+}

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
 use pyo3::{PyErr, import_exception};
+use twinbit::embed::picture::PictureError;
 use twinbit::{Error, embed, eval, hash, index};
 
 import_exception!(twinbit.errors, TwinbitError);
@@ -69,7 +70,9 @@ fn of_eval(error: &eval::Error) -> Class {
 
 fn of_library(error: &Error) -> Class {
     match error {
-        Error::Io { source, .. } => of_io(source),
+        Error::Io { source, .. } | Error::QueryImage { source: PictureError::Io(source), .. } => {
+            of_io(source)
+        }
         Error::NoCollection(_) => MissingFileError::new_err,
         Error::Table(source) | Error::RememberedTable(source) if !source.path.exists() => {
             MissingFileError::new_err
@@ -83,6 +86,7 @@ fn of_library(error: &Error) -> Class {
         | Error::Table(_)
         | Error::RememberedTable(_)
         | Error::Words(_)
+        | Error::EncodedImage { .. }
         | Error::QueryImage { .. } => FormatError::new_err,
         Error::Hash(source) | Error::ModelFile { source, .. } => of_hash(source),
         Error::Embed(source) => of_embed(source),

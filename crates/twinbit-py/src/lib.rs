@@ -3,11 +3,16 @@
 
 mod arguments;
 mod arrays;
+mod collection;
+mod embedder;
+mod embedder_choice;
 mod errors;
+mod evaluation;
 mod features;
 mod labels;
 mod model;
 mod progress;
+mod record;
 mod runtime;
 mod training;
 
@@ -20,6 +25,12 @@ mod _native {
 
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::collection::Collection;
+    #[pymodule_export]
+    use crate::embedder::Embedder;
+    #[pymodule_export]
+    use crate::evaluation::Results;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

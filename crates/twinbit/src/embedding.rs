@@ -56,7 +56,7 @@ pub(crate) fn texts(
     run("Embedding texts", texts, TEXT_BATCH, embed, progress, consume)
 }
 
-fn run<Input: Sync, Output: Send>(
+pub(crate) fn run<Input: Sync, Output: Send>(
     name: &str,
     inputs: &[Input],
     batch: usize,

@@ -59,6 +59,8 @@ pub enum Error {
     EmptyQuery,
     #[error("cannot use the image {}: {source}", path.display())]
     QueryImage { path: PathBuf, source: twinbit_embed::picture::PictureError },
+    #[error("cannot use image {position}, counting from 0: {source}")]
+    EncodedImage { position: usize, source: twinbit_embed::picture::PictureError },
     #[error("no item has the label {label:?}; {}", list_labels(known))]
     UnknownLabel { label: String, known: Vec<String> },
     #[error("no indexed image lies under {}", .0.display())]

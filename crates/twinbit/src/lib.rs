@@ -14,6 +14,7 @@
 //!
 //! The parts work on their own too: see [`embed`], [`hash`], [`index`] and [`eval`].
 
+mod batch;
 mod classic;
 mod code_set;
 mod collection;
@@ -27,6 +28,7 @@ mod source;
 mod store;
 mod update;
 
+pub use batch::{ImageInput, embed_images, embed_texts};
 pub use classic::ClassicOptions;
 pub use collection::Collection;
 pub use error::Error;

@@ -80,8 +80,11 @@ impl Yardstick {
             Self::Scm => scm::fit(&views, &indicators(labels, &rows), bits, &mut rng),
             Self::Classifier => classifier::fit(&views, labels, &rows, bits, &mut rng),
         }?;
-        let projections =
+        let projections: Vec<Matrix> =
             learned.projections.iter().map(|columns| narrow(columns.transpose())).collect();
+        if projections.iter().any(|projection| projection.rows().first_non_finite().is_some()) {
+            return Err(linalg::Error.into());
+        }
         let model =
             LinearModel { yardstick: self, means, projections, codewords: learned.codewords };
         let codes = learned.own_codes.map(|values| Codes::from_signs(values.rows())).transpose()?;

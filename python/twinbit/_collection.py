@@ -1,0 +1,174 @@
+"""A folder of images and captions that can be searched."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native
+from ._hasher import Hasher, as_hasher
+from ._inputs import EmbedderArguments, one_or_many
+from ._records import CodeSet, Gain, Hit, Info, Report, Trained
+from .errors import ArgumentError, TwinbitWarning
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ._types import StrPath
+
+Forgettable = Literal["pairs", "exclude"]
+
+
+class Collection:
+    """The images and texts of one folder. It is the collection that the command line uses.
+
+    Nothing is written until the first `update`. A collection remembers its embedder, so the
+    arguments after `store` are needed only that once.
+
+    Args:
+        folder: The folder.
+        store: Where the collection is kept, in place of `folder/.twinbit`.
+        embedder: "siglip" is pretrained; "classic" is fitted on the folder and downloads nothing.
+        model: For siglip: a model on huggingface.co, or a folder with one.
+        words: For classic: a file of word vectors. Without one they are learned from the texts.
+        sift: For classic: where descriptors are taken.
+        word_model: For classic: how word vectors are learned.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        store: StrPath | None = None,
+        embedder: Literal["siglip", "classic"] | None = None,
+        model: StrPath | None = None,
+        words: StrPath | None = None,
+        sift: Literal["dense", "keypoints"] | None = None,
+        word_model: Literal["skip-gram", "cbow"] | None = None,
+    ) -> None:
+        self._embedder = EmbedderArguments(embedder, model, words, sift, word_model)
+        self._native = _native.Collection(folder, store, self._embedder)
+
+    @property
+    def folder(self) -> Path:
+        """The folder, as an absolute path."""
+        return self._native.root
+
+    def exists(self) -> bool:
+        """Whether the collection has been created."""
+        return self._native.exists()
+
+    def update(
+        self,
+        *,
+        pairs: StrPath | None = None,
+        labels_from_folders: bool | None = None,
+        exclude: str | Iterable[str] = (),
+        forget: Forgettable | Iterable[Forgettable] = (),
+        prune: bool = False,
+    ) -> Report:
+        """Embeds new and changed files, forgets deleted ones, and keeps the codes current.
+
+        The collection remembers the first three arguments. An interrupted update resumes.
+
+        Args:
+            pairs: A table of image paths, texts and labels.
+            labels_from_folders: Whether the name of an image's folder is a label.
+            exclude: Patterns for files and folders to leave out, on top of earlier ones.
+            forget: Drops the remembered table or patterns.
+            prune: Removes missing files even where their drive may just be offline.
+        """
+        options = {
+            "pairs": pairs,
+            "labels_from_folders": labels_from_folders,
+            "exclude": one_or_many(exclude),
+            "forget": one_or_many(forget),
+            "prune": prune,
+        }
+        return _report(self._native.update(options))
+
+    def refresh(self) -> Report | None:
+        """As `update`, but only hides missing files. Returns None at once if nothing changed."""
+        report = self._native.refresh()
+        return None if report is None else _report(report)
+
+    def search(
+        self,
+        text: str | None = None,
+        k: int = 10,
+        *,
+        image: StrPath | None = None,
+        find: Literal["images", "texts"] = "images",
+        using: str | None = None,
+        labels: str | Iterable[str] = (),
+        under: StrPath | None = None,
+        exclude: str | Iterable[str] = (),
+    ) -> list[Hit]:
+        """The best `k` items for one query, best first, as of the last `update` or `refresh`.
+
+        Args:
+            text: A description.
+            k: How many hits.
+            image: An image file, which need not be in the collection.
+            find: Which kind of item to return.
+            using: A code set that `train` made.
+            labels: Only items that have one of these.
+            under: Only images in this folder, which is absolute or relative to the collection's.
+            exclude: Only images whose paths match none of these patterns.
+        """
+        options = {
+            "k": k,
+            "find": find,
+            "using": using,
+            "labels": one_or_many(labels),
+            "under": under,
+            "exclude": one_or_many(exclude),
+        }
+        if text is not None and image is None:
+            hits, notes = self._native.search_text(text, options)
+        elif image is not None and text is None:
+            hits, notes = self._native.search_image(image, options)
+        else:
+            raise ArgumentError("text, image: pass exactly one of them")
+        for note in notes:
+            warnings.warn(note, TwinbitWarning, stacklevel=2)
+        return [Hit(**hit) for hit in hits]
+
+    def train(self, method: str | Hasher = "djsah", *, name: str | None = None) -> Trained:
+        """Learns a code set from the labels or captions, in place of any earlier one of that name.
+
+        Args:
+            method: A method's name, or a Hasher with its settings, which is left as it is.
+            name: The set's name. The default is the method's.
+        """
+        recipe = as_hasher(method, "method")._recipe()
+        trained = self._native.train(recipe.method if name is None else name, recipe)
+        trained["settings"] = dict(trained["settings"])
+        trained["gains"] = [Gain(**gain) for gain in trained["gains"]]
+        return Trained(**trained)
+
+    def drop(self, name: str) -> None:
+        """Deletes a code set that `train` made."""
+        self._native.drop(name)
+
+    def info(self) -> Info:
+        """Describes the collection as it is stored."""
+        info = self._native.info()
+        info["labels"] = dict(info["labels"])
+        info["code_sets"] = [CodeSet(**code_set) for code_set in info["code_sets"]]
+        return Info(**info)
+
+    def __getstate__(self) -> tuple[Path, Path | None, EmbedderArguments]:
+        return self.folder, self._native.store, self._embedder
+
+    def __setstate__(self, state: tuple[Path, Path | None, EmbedderArguments]) -> None:
+        self._embedder, self._native = state[2], _native.Collection(*state)
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.folder)!r})"
+
+
+def _report(report: dict[str, Any]) -> Report:
+    report["skipped"] = dict(report["skipped"])
+    return Report(**report)

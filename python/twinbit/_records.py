@@ -1,0 +1,140 @@
+"""What collections and evaluations return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+
+@dataclass
+class Hit:
+    """One result of a search: an image or a text.
+
+    Attributes:
+        score: The cosine with the query; with a trained set, that of their projections.
+        path: An image's absolute path. `relative_path` starts from the collection's folder.
+        text: A text.
+        captions: An image's captions.
+    """
+
+    score: float
+    path: str | None
+    relative_path: str | None
+    text: str | None
+    labels: list[str]
+    captions: list[str]
+
+
+@dataclass
+class Report:
+    """What an update did. Counts are of images unless their name says otherwise.
+
+    Attributes:
+        missing: Files that are gone, and are hidden but kept in case they return.
+        texts_truncated: New texts that were longer than the model reads.
+        texts_unknown: New texts with no known word, which match nothing.
+        skipped: Why each file could not be used, by its relative path.
+    """
+
+    added: int
+    updated: int
+    moved: int
+    removed: int
+    unchanged: int
+    missing: int
+    texts_added: int
+    texts_removed: int
+    texts_truncated: int
+    texts_unknown: int
+    skipped: dict[str, str]
+
+
+@dataclass
+class CodeSet:
+    """One set of codes in a collection. `bytes` is what a search needs in memory."""
+
+    name: str
+    method: str
+    bits: int
+    bytes: int
+
+
+@dataclass
+class Info:
+    """What a collection holds, as `twinbit info` shows it.
+
+    Attributes:
+        labels: The number of images that have each label.
+        code_sets: Empty for a small collection, which is searched by its vectors alone.
+    """
+
+    root: Path
+    store: Path
+    model: str
+    dimensions: int | None
+    pairs: Path | None
+    labels_from_folders: bool
+    exclude: list[str]
+    images: int
+    texts: int
+    links: int
+    missing: int
+    skipped: int
+    labels: dict[str, int]
+    code_sets: list[CodeSet]
+    disk_bytes: int
+
+
+@dataclass
+class Gain:
+    """Held-out mAP from `view` to `target`, by the stored vectors and by the new codes."""
+
+    view: str
+    target: str
+    before: float
+    after: float
+
+
+@dataclass
+class Trained:
+    """How a collection's new code set was made. Search it with `using=name`."""
+
+    name: str
+    rows: int
+    settings: dict[str, str]
+    objective: list[float]
+    gains: list[Gain]
+    notes: list[str]
+
+
+@dataclass
+class Cell:
+    """One method, code length, direction and scoring in an evaluation.
+
+    Attributes:
+        method: A method, or one of the references "chance" and "float".
+        view: The queries' view.
+        target: The searched view.
+        scoring: "hamming", "weighted" or "float".
+        map: The mean of `maps`, which has the mean average precision of each run.
+        settings: The values of the swept settings.
+        encoding_seconds: The time to turn one query into its weights.
+    """
+
+    method: str
+    bits: int
+    view: str
+    target: str
+    scoring: str
+    map: float
+    map_std: float
+    maps: list[float]
+    recall_at_1: float
+    recall_at_5: float
+    recall_at_10: float
+    settings: dict[str, str]
+    training_seconds: float
+    encoding_seconds: float
