@@ -176,6 +176,17 @@ def test_bad_training_data_is_named(name, value, pairs):
         twinbit.Djsah().fit(**arguments)
 
 
+@pytest.mark.parametrize("method", [twinbit.Additive, twinbit.Cvh])
+def test_views_that_are_too_wide_are_refused(method):
+    with pytest.raises(twinbit.ArgumentError, match="up to 16384 columns"):
+        method().fit([sparse.eye_array(4, 2**20)] * 2)
+
+
+def test_a_result_that_cannot_fit_in_memory_is_refused(pairs, cmfh):
+    with pytest.raises(twinbit.ArgumentError, match="^rows: .*memory"):
+        cmfh.probe(np.broadcast_to(pairs.image[0], (10**16, 12)), 0, 1)
+
+
 @pytest.mark.parametrize("method", twinbit.Hasher.__subclasses__())
 @pytest.mark.parametrize("rows", [np.zeros((8, 3)), np.eye(2), np.eye(1), np.eye(8) * 3e38])
 def test_degenerate_rows_give_finite_weights_or_a_refusal(method, rows):

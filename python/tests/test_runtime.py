@@ -58,12 +58,32 @@ def test_calls_work_after_a_fork():
     assert np.array_equal(results, [expected] * 2)
 
 
+@posix_only
+@pytest.mark.parametrize(("show", "is_shown"), [(None, True), (True, True), (False, False)])
+def test_progress_shows_in_a_terminal_unless_it_is_hidden(show, is_shown):
+    script = f"import twinbit; twinbit.set_progress({show}); twinbit.Additive(8).fit([[1], [2]])"
+    screen, terminal = os.openpty()
+    subprocess.run(
+        [sys.executable, "-c", script],
+        stderr=terminal,
+        check=True,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.write(terminal, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert (b"Learning codes" in shown) == is_shown
+
+
 ENDLESS_FIT = "twinbit.Scmh(hidden=4096, iterations=100_000).fit(pairs.views)"
 ENDLESS_CALLS = {
     "fit": ENDLESS_FIT,
     "fit on one thread": f"twinbit.set_threads(1); {ENDLESS_FIT}",
     "evaluate": "twinbit.evaluate(pairs.views, pairs.labels, runs=60_000)",
-    "encode": "model.encode(np.broadcast_to(pairs.image[0], (10**9, 12)))",
+    "encode": "model.encode(np.broadcast_to(pairs.image[0], (10**8, 12)))",
 }
 
 
@@ -77,7 +97,7 @@ import numpy as np, twinbit
 from support import clustered_pairs
 signal.signal(signal.SIGINT, signal.default_int_handler)
 pairs = clustered_pairs(2000)
-model = twinbit.Additive(bits=8).fit(pairs.image)
+model = twinbit.Additive(bits=64).fit(pairs.image)
 threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
 try:
     {call}

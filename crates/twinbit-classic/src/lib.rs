@@ -85,6 +85,7 @@ impl ClassicSettings {
         let task = Task::begin(progress, "Learning features", 3, Unit::Steps);
         let chosen = sample(images.len(), SAMPLE_IMAGES, &mut rng);
         let some_patches = |&position: &usize| {
+            twinbit_core::interrupt::checkpoint();
             let image = picture::decode(&picture::read(&images[position]).ok()?, SIDE).ok()?;
             let Patches { descriptors, context } = describe(&shrink(&image).ok()?, self.sampling);
             let mut rng = fastrand::Rng::with_seed(self.seed ^ position as u64);

@@ -12,6 +12,9 @@ use crate::linear::Yardstick;
 use crate::scmh::{self, Scmh};
 use crate::{Error, Fit, Training, linalg};
 
+/// The widest view for the methods that decompose a matrix of width × width values.
+const MAX_SQUARED_WIDTH: usize = 16_384;
+
 /// Where the settings that the user does not give come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Preset {
@@ -122,6 +125,13 @@ impl Method {
         progress: &dyn Progress,
     ) -> Result<Fit, Error> {
         Codes::new(Vec::new(), bits)?;
+        let widest = training.views.iter().map(|view| view.width()).max().unwrap_or(0);
+        if widest > MAX_SQUARED_WIDTH && matches!(self, Self::Additive | Self::Yardstick(_)) {
+            return Err(Error::Training(format!(
+                "{} takes views of up to {MAX_SQUARED_WIDTH} columns, not {widest}; reduce them first",
+                self.name()
+            )));
+        }
         match self {
             Self::Additive => {
                 let mut rng = fastrand::Rng::with_seed(seed);

@@ -85,6 +85,13 @@ impl<'a> Training<'a> {
 
     /// The rows `indices` of `view`, checked to be finite.
     pub(crate) fn gather(&self, view: usize, indices: &[usize]) -> Result<Matrix, Error> {
+        let (count, width) = (indices.len(), self.views[view].width());
+        // A small sparse matrix can be vast when it is dense, and a failed allocation aborts.
+        if Vec::<f32>::new().try_reserve_exact(count.saturating_mul(width)).is_err() {
+            return Err(Error::Training(format!(
+                "{count} rows of view {view} do not fit in memory; reduce its {width} columns first"
+            )));
+        }
         let rows = self.views[view].gather(indices)?;
         match rows.rows().first_non_finite() {
             Some(row) => Err(Error::NotFinite { view, row: indices[row] }),

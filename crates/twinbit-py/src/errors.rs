@@ -99,7 +99,13 @@ fn of_library(error: &Error) -> Class {
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
-        Self(of_library(&error)(error.to_string()))
+        let message = match &error {
+            Error::NoCollection(folder) => {
+                format!("there is no collection for {}; call update() first", folder.display())
+            }
+            _ => error.to_string(),
+        };
+        Self(of_library(&error)(message))
     }
 }
 

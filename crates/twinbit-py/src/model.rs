@@ -167,7 +167,8 @@ impl Model {
             rows.for_each_block(|block| {
                 let mut more;
                 (width, more) = map(block).map_err(Failure::from)?;
-                values.reserve_exact(count * width - values.len());
+                let room = values.try_reserve_exact(count.saturating_mul(width) - values.len());
+                room.map_err(|_| Failure::argument("rows", "the result would not fit in memory"))?;
                 values.append(&mut more);
                 Ok(())
             })

@@ -57,6 +57,7 @@ impl<'a> Trainer<'a> {
         let (mut seen, mut kept, mut neighbours) = (0, Vec::new(), Vec::new());
         for text in (0..epochs).flat_map(|_| &corpus.texts) {
             kept.clear();
+            twinbit_core::interrupt::checkpoint();
             let words = text.iter().map(|&word| word as usize);
             kept.extend(words.filter(|&word| self.rng.f32() < chances[word]));
             for (position, &word) in kept.iter().enumerate() {

@@ -42,8 +42,10 @@ impl Table {
                 }));
             }
         }
-        let fault =
-            |path: &PathBuf| picture::read(path).and_then(|bytes| picture::decode(&bytes, 1)).err();
+        let fault = |path: &PathBuf| {
+            twinbit_core::interrupt::checkpoint();
+            picture::read(path).and_then(|bytes| picture::decode(&bytes, 1)).err()
+        };
         let faults: Vec<_> = by_path.par_iter().map(|(path, _)| fault(path)).collect();
         let mut read = Self { paths: Vec::new(), annotated: Vec::new(), texts, notes: Vec::new() };
         for ((path, annotated), fault) in by_path.into_iter().zip(faults) {

@@ -152,7 +152,10 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        let look_up = |(name, entry): (Name, fs::DirEntry)| (name, entry.metadata());
+        let look_up = |(name, entry): (Name, fs::DirEntry)| {
+            twinbit_core::interrupt::checkpoint();
+            (name, entry.metadata())
+        };
         let files: Vec<_> = files.into_par_iter().with_min_len(256).map(look_up).collect();
         files.into_iter().for_each(|(name, metadata)| self.file(name, metadata));
         Ok(())
