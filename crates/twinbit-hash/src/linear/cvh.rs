@@ -17,7 +17,7 @@ pub(super) fn fit(
     rng: &mut fastrand::Rng,
 ) -> Result<Learned, Error> {
     let whitenings = views.iter().map(whitening).collect::<Result<Vec<_>, _>>()?;
-    let start = |view: usize| views[..view].iter().map(Matrix::width).sum();
+    let start = |view: usize| whitenings[..view].iter().map(Mat::ncols).sum();
     let total = start(views.len());
     let mut correlations = Mat::zeros(total, total);
     for (a, b) in (0..views.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
@@ -34,7 +34,7 @@ pub(super) fn fit(
     mixing.subcols_mut(0, variates).copy_from(Mat::<f64>::identity(variates, variates));
     let directions = vectors.subcols(0, variates) * mixing;
     let projection = |(view, whitening): (usize, &Mat<f64>)| {
-        whitening * directions.subrows(start(view), whitening.nrows())
+        whitening * directions.subrows(start(view), whitening.ncols())
     };
     Ok(Learned {
         projections: whitenings.iter().enumerate().map(projection).collect(),

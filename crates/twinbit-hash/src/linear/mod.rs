@@ -103,11 +103,19 @@ pub(crate) fn cross(x: &Matrix, y: &Matrix) -> Mat<f64> {
     widen(view(linalg::cross(x.rows(), y.rows()).rows()))
 }
 
-/// A matrix Q that makes Qᵀ Xᵀ X Q the identity, but for the ridge.
+/// A matrix Q that makes Qᵀ Xᵀ X Q the identity, but for the ridge. With fewer rows than features,
+/// its columns span only the rows, which is far cheaper.
 pub(crate) fn whitening(x: &Matrix) -> Result<Mat<f64>, Error> {
-    let (values, vectors) = eigen(cross(x, x).as_ref())?;
-    let ridge = (COVARIANCE_RIDGE * values.iter().sum::<f64>() / values.len() as f64).max(1e-30);
-    Ok(Mat::from_fn(values.len(), values.len(), |i, j| {
+    let (values, vectors) = if x.len() < x.width() {
+        let columns = widen(view(x.rows()).transpose());
+        let factors = columns.qr();
+        let (values, vectors) = eigen((factors.thin_R() * factors.thin_R().transpose()).as_ref())?;
+        (values, factors.compute_thin_Q() * vectors)
+    } else {
+        eigen(cross(x, x).as_ref())?
+    };
+    let ridge = (COVARIANCE_RIDGE * values.iter().sum::<f64>() / x.width() as f64).max(1e-30);
+    Ok(Mat::from_fn(x.width(), values.len(), |i, j| {
         vectors[(i, j)] / (values[j].max(0.0) + ridge).sqrt()
     }))
 }
