@@ -4,6 +4,7 @@ from ._collection import Collection
 from ._embedder import Embedder
 from ._evaluation import Results, evaluate
 from ._hasher import Hasher, load
+from ._index import Index, Only, Without
 from ._methods import Additive, Classifier, Cmfh, Cvh, Djsah, Scm, Scmh
 from ._native import __version__, get_threads, set_progress, set_threads
 from ._records import Cell, CodeSet, Gain, Hit, Info, Report, Trained
@@ -38,10 +39,12 @@ __all__ = [
     "Gain",
     "Hasher",
     "Hit",
+    "Index",
     "Info",
     "InternalError",
     "MissingFileError",
     "NotFittedError",
+    "Only",
     "Report",
     "Results",
     "Scm",
@@ -49,6 +52,7 @@ __all__ = [
     "Trained",
     "TwinbitError",
     "TwinbitWarning",
+    "Without",
     "__version__",
     "evaluate",
     "get_threads",

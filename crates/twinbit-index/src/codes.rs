@@ -12,29 +12,22 @@ pub const MAX_BITS: usize = 4096;
 /// A code's first bit is the highest bit of its first byte, and unused bits of its last byte are
 /// zero. A set bit stands for +1 and a clear bit for −1.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Codes {
-    bytes: Vec<u8>,
+pub struct Codes<Bytes = Vec<u8>> {
+    bytes: Bytes,
     bits: usize,
+}
+
+impl<'a> Codes<&'a [u8]> {
+    /// Like [`Codes::new`], for bytes that lie elsewhere.
+    pub fn borrowed(bytes: &'a [u8], bits: usize) -> Result<Self, Error> {
+        Self { bytes, bits }.checked()
+    }
 }
 
 impl Codes {
     /// Takes packed bytes as codes of `bits` bits.
     pub fn new(bytes: Vec<u8>, bits: usize) -> Result<Self, Error> {
-        if !(1..=MAX_BITS).contains(&bits) {
-            return Err(Error::Bits(bits));
-        }
-        if !bytes.len().is_multiple_of(bits.div_ceil(8)) {
-            return Err(Error::PartialCode { bytes: bytes.len(), bits });
-        }
-        let codes = Self { bytes, bits };
-        let unused = (1u8 << (codes.code_bytes() * 8 - bits)) - 1;
-        let padded = |code: &[u8]| code[code.len() - 1] & unused != 0;
-        if unused != 0
-            && let Some(row) = codes.iter().position(padded)
-        {
-            return Err(Error::Padding { row, bits });
-        }
-        Ok(codes)
+        Self { bytes, bits }.checked()
     }
 
     /// One code a row, with a set bit for each value that is zero or more.
@@ -44,6 +37,31 @@ impl Codes {
             bits.fold(0, |byte, bit| byte | bit)
         };
         Self::new(rows.iter().flat_map(|row| row.chunks(8).map(pack)).collect(), rows.width())
+    }
+
+    /// Gives up the bytes, code after code.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+impl<Bytes: AsRef<[u8]>> Codes<Bytes> {
+    fn checked(self) -> Result<Self, Error> {
+        let (bytes, bits) = (self.bytes().len(), self.bits);
+        if !(1..=MAX_BITS).contains(&bits) {
+            return Err(Error::Bits(bits));
+        }
+        if !bytes.is_multiple_of(self.code_bytes()) {
+            return Err(Error::PartialCode { bytes, bits });
+        }
+        let unused = (1u8 << (self.code_bytes() * 8 - bits)) - 1;
+        let padded = |code: &[u8]| code[code.len() - 1] & unused != 0;
+        if unused != 0
+            && let Some(row) = self.iter().position(padded)
+        {
+            return Err(Error::Padding { row, bits });
+        }
+        Ok(self)
     }
 
     /// The bits of one code as ±1.
@@ -64,32 +82,27 @@ impl Codes {
 
     /// The number of codes.
     pub fn len(&self) -> usize {
-        self.bytes.len() / self.code_bytes()
+        self.bytes().len() / self.code_bytes()
     }
 
     /// Whether there are no codes.
     pub fn is_empty(&self) -> bool {
-        self.bytes.is_empty()
+        self.bytes().is_empty()
     }
 
     /// One code.
     pub fn code(&self, index: usize) -> &[u8] {
-        &self.bytes[index * self.code_bytes()..][..self.code_bytes()]
+        &self.bytes()[index * self.code_bytes()..][..self.code_bytes()]
     }
 
     /// The codes in order.
     pub fn iter(&self) -> std::slice::ChunksExact<'_, u8> {
-        self.bytes.chunks_exact(self.code_bytes())
+        self.bytes().chunks_exact(self.code_bytes())
     }
 
     /// All bytes, code after code.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// Gives up the bytes, code after code.
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+        self.bytes.as_ref()
     }
 }
 

@@ -64,6 +64,11 @@ impl Index {
         Self::from_map(File::open(path).and_then(|file| unsafe { Mmap::map(&file) }), path)
     }
 
+    /// Whether a file that starts with these bytes claims to be an index.
+    pub fn is_saved(start: &[u8]) -> bool {
+        start.starts_with(&FORMAT.magic)
+    }
+
     /// Undoes [`to_bytes`](Self::to_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Result<(Self, u64), Error> {
         let map = memmap2::MmapMut::map_anon(bytes.len()).and_then(|mut map| {

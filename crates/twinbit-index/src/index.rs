@@ -43,7 +43,7 @@ impl Index {
 
     /// Adds codes under the ids that follow the highest one so far, starting from 0, and returns
     /// those. Ids that equal their positions take no memory.
-    pub fn add(&mut self, codes: &Codes) -> Result<Range<u64>, Error> {
+    pub fn add(&mut self, codes: &Codes<impl AsRef<[u8]>>) -> Result<Range<u64>, Error> {
         self.check_addition(codes)?;
         let ids = self.ids.count_on(self.len(), codes.len())?;
         self.blocks.extend(codes.bytes());
@@ -51,7 +51,11 @@ impl Index {
     }
 
     /// Adds codes under `ids`, in any order. If an id is taken, nothing is added.
-    pub fn add_with_ids(&mut self, codes: &Codes, ids: &[u64]) -> Result<(), Error> {
+    pub fn add_with_ids(
+        &mut self,
+        codes: &Codes<impl AsRef<[u8]>>,
+        ids: &[u64],
+    ) -> Result<(), Error> {
         self.check_addition(codes)?;
         if ids.len() != codes.len() {
             return Err(Error::IdCount { codes: codes.len(), ids: ids.len() });
@@ -109,7 +113,7 @@ impl Index {
         self.ids.listed.verify()
     }
 
-    fn check_addition(&self, codes: &Codes) -> Result<(), Error> {
+    fn check_addition(&self, codes: &Codes<impl AsRef<[u8]>>) -> Result<(), Error> {
         self.check_width("codes", codes.bits())?;
         u32::try_from(self.len() + codes.len()).map_err(|_| Error::Full)?;
         self.verify()

@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 use twinbit_core::Rows;
 use twinbit_core::ranking::{rank_of, score_of};
 
-use crate::scan::{Entry, HammingQuery, Job, Query, WeightedQuery};
+use crate::scan::{self, Entry, HammingQuery, Job, Query, WeightedQuery};
 use crate::{Codes, Error, Index, Kernel};
 
 /// A hit of a Hamming query.
@@ -57,14 +57,18 @@ impl<'a> Search<'a> {
 
 impl Index {
     /// For each query, the codes with the fewest differing bits, nearest first.
-    pub fn nearest(&self, queries: &Codes, search: &Search) -> Result<Vec<Vec<Neighbor>>, Error> {
+    pub fn nearest(
+        &self,
+        queries: &Codes<impl AsRef<[u8]> + Sync>,
+        search: &Search,
+    ) -> Result<Vec<Vec<Neighbor>>, Error> {
         self.within(queries, u32::MAX, search)
     }
 
     /// Like [`nearest`](Self::nearest), among the codes that differ in at most `radius` bits.
     pub fn within(
         &self,
-        queries: &Codes,
+        queries: &Codes<impl AsRef<[u8]> + Sync>,
         radius: u32,
         search: &Search,
     ) -> Result<Vec<Vec<Neighbor>>, Error> {
@@ -97,6 +101,11 @@ impl Index {
         let query = |row| dispatch!(search.kernel.level, simd => WeightedQuery::new(simd, weights.row(row)));
         let hit = |id, rank| Scored { id, score: score_of(rank) };
         self.scan(weights.len(), query, rank_of(least), search, hit)
+    }
+
+    /// About how long `queries` queries take, in bytes scanned.
+    pub fn work(&self, queries: usize, search: &Search) -> usize {
+        scan::work(&self.blocks, search.k, queries)
     }
 
     fn scan<Q: Query + Sync, Hit>(

@@ -9,6 +9,7 @@ mod embedder_choice;
 mod errors;
 mod evaluation;
 mod features;
+mod index;
 mod labels;
 mod model;
 mod progress;
@@ -31,6 +32,8 @@ mod _native {
     use crate::embedder::Embedder;
     #[pymodule_export]
     use crate::evaluation::Results;
+    #[pymodule_export]
+    use crate::index::{IdFilter, Index};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -34,6 +34,8 @@ const MAX_GROUP: usize = 64;
 const MIN_BYTES_PER_THREAD: usize = 3 << 20;
 /// Keeping and sorting a hit takes about as long as scanning this many bytes.
 const BYTES_PER_HIT: usize = 8 << 10;
+/// A larger k usually stands for "all within a radius", and those are few.
+const MAX_EXPECTED_HITS: usize = 1000;
 
 /// A query as the scan sees it. Lower ranks are better.
 pub(crate) trait Query {
@@ -56,6 +58,12 @@ pub(crate) trait Query {
 
     /// The highest cost that a code of at most this rank can have, if there can be one.
     fn cost_limit(&self, rank: u32) -> Option<u16>;
+}
+
+/// About how long a search takes, in bytes scanned.
+pub(crate) fn work(blocks: &Blocks, k: usize, queries: usize) -> usize {
+    let hits = k.min(blocks.len).min(MAX_EXPECTED_HITS);
+    (blocks.len * blocks.code_bytes + hits * BYTES_PER_HIT).saturating_mul(queries)
 }
 
 /// What all queries of one search have in common.
@@ -82,9 +90,7 @@ impl Job<'_> {
             return vec![Vec::new(); queries];
         }
         let code_bytes = self.blocks.len * self.blocks.code_bytes;
-        let work =
-            (code_bytes + self.k.min(MAX_GROUP << 10) * BYTES_PER_HIT).saturating_mul(queries);
-        let threads = match work / MIN_BYTES_PER_THREAD {
+        let threads = match work(self.blocks, self.k, queries) / MIN_BYTES_PER_THREAD {
             0 | 1 => 1,
             useful => useful.min(rayon::current_num_threads()),
         };
@@ -138,6 +144,7 @@ impl Job<'_> {
         let mut best: Vec<Best> = queries.iter().map(|query| Best::new(self, query)).collect();
         for part in parts {
             for start in part.clone().step_by(tile_blocks) {
+                twinbit_core::interrupt::checkpoint();
                 let tile = start..part.end.min(start + tile_blocks);
                 for (query, best) in queries.iter().zip(&mut best) {
                     dispatch!(self.kernel.level, simd => sweep::sweep(simd, self, tile.clone(), query, best));

@@ -11,6 +11,7 @@ use twinbit_eval::{Results, report};
 use twinbit_formats::matrices::{self, MatrixRef};
 use twinbit_hash::Hasher;
 use twinbit_hash::model::{self, ModelFile};
+use twinbit_index::Index;
 
 use crate::{Error, Result};
 
@@ -57,6 +58,12 @@ impl<'a> ModelOutput<'a> {
 pub fn load_model(path: &Path) -> Result<ModelFile> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
     model::from_bytes(&bytes).map_err(|source| Error::ModelFile { path: path.into(), source })
+}
+
+/// Saves `index` to a new file, or over an earlier index.
+pub fn save_index(path: &Path, index: &Index) -> Result<()> {
+    check_output(path, "index", Index::is_saved)?;
+    Ok(index.save(path, 0)?)
 }
 
 /// Accepts a new file, or an earlier report.

@@ -6,7 +6,9 @@ mod source;
 mod table;
 mod train;
 
-pub use self::files::{ModelOutput, check_report_path, encode_file, load_model, save_report};
+pub use self::files::{
+    ModelOutput, check_report_path, encode_file, load_model, save_index, save_report,
+};
 pub(crate) use self::paired::ExtraTexts;
 pub use self::source::Source;
 pub(crate) use self::source::stored_dataset;
