@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Parser, Subcommand};
 use twinbit::classic_embedder::{Architecture, Sampling};
 use twinbit::embed::siglip::DEFAULT_MODEL;
@@ -35,6 +36,13 @@ pub enum Command {
     Drop(commands::drop::Args),
     /// Show what a collection holds
     Info(commands::info::Args),
+    /// Write a collection's codes and ids for Faiss, NumPy and pgvector
+    Export(commands::export::Args),
+}
+
+/// Parses a number of bits.
+pub fn code_length() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=twinbit::index::MAX_BITS as u64)
 }
 
 #[derive(clap::Args)]
@@ -65,7 +73,7 @@ pub struct EmbedderArgs {
     /// For classic: how word vectors are learned [default: skip-gram]
     #[arg(long, value_enum, conflicts_with_all = ["model", "words"])]
     word_model: Option<WordModel>,
-    /// A SigLIP model on huggingface.co, or a folder with one [default: google/siglip2-base-patch16-224]
+    /// A SigLIP model on huggingface.co, or a folder with one; `none` for vectors from any other model [default: google/siglip2-base-patch16-224]
     #[arg(long, value_name = "NAME|FOLDER")]
     pub model: Option<String>,
 }

@@ -73,5 +73,6 @@ fn run(Args { command, global }: &Args) -> Result<(), Failure> {
         Command::Eval(args) => commands::eval::run(args, global),
         Command::Drop(args) => commands::drop::run(args, global),
         Command::Info(args) => commands::info::run(args, global),
+        Command::Export(args) => commands::export::run(args, global),
     }
 }

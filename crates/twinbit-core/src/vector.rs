@@ -29,6 +29,15 @@ pub fn normalize(vector: &mut [f32]) {
     }
 }
 
+/// As [`normalize`], for finite values of any size, whose squares may not fit an `f32`.
+pub fn normalize_any(vector: &mut [f32]) {
+    if !dot(vector, vector).is_normal() {
+        let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+        vector.iter_mut().for_each(|value| *value /= largest);
+    }
+    normalize(vector);
+}
+
 /// Whether all values are zero. An Embedder gives such a vector to an item without features.
 pub fn is_zero(vector: &[f32]) -> bool {
     vector.iter().all(|&value| value == 0.0)
@@ -49,6 +58,15 @@ mod tests {
         for length in 0..40 {
             let values: Vec<f32> = (0..length).map(|i| i as f32).collect();
             assert_eq!(dot(&values, &values), values.iter().map(|x| x * x).sum::<f32>());
+        }
+    }
+
+    #[test]
+    fn huge_and_tiny_vectors_keep_their_direction() {
+        for scale in [1e30, 1e-30] {
+            let mut vector = [3.0 * scale, -4.0 * scale];
+            normalize_any(&mut vector);
+            assert!((vector[0] - 0.6).abs() < 1e-6 && (vector[1] + 0.8).abs() < 1e-6);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod delimited;
 mod error;
+pub mod export;
 pub mod matrices;
 pub mod pairs;
 pub mod text;

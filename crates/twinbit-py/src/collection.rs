@@ -67,6 +67,7 @@ impl UpdateArguments<'_> {
             forget_pairs: forget.contains(&"pairs"),
             forget_exclude: forget.contains(&"exclude"),
             prune: flag(&self.prune, "prune")?,
+            bits: None,
         })
     }
 }

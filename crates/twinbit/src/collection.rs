@@ -15,9 +15,13 @@ use crate::{Error, Result};
 /// The collection's place inside its folder.
 const STORE_FOLDER: &str = ".twinbit";
 
+/// The model's name for imported vectors that no SigLIP model made. They are searched by vector.
+pub const NO_MODEL: &str = "none";
+
 /// The images and texts of one folder, searchable by text and by image.
 ///
-/// Nothing is written until the first [`update`](Self::update). One value can serve many threads,
+/// Nothing is written until the first [`update`](Self::update) or
+/// [`import`](Self::import). One value can serve many threads,
 /// and many processes can search while one updates.
 pub struct Collection {
     pub(crate) root: PathBuf,
@@ -34,6 +38,16 @@ impl Collection {
     pub fn new(folder: impl AsRef<Path>) -> Result<Self> {
         let root = existing_folder(folder.as_ref())?;
         Ok(Self::at(root.join(STORE_FOLDER), root))
+    }
+
+    /// Makes `folder` if it is missing, as a home for imported vectors.
+    pub fn create_folder(folder: impl AsRef<Path>) -> Result<()> {
+        let folder = folder.as_ref();
+        if folder.exists() {
+            Ok(())
+        } else {
+            std::fs::create_dir_all(folder).map_err(Error::io(folder))
+        }
     }
 
     /// The collection of `folder`, stored in the folder `store`.
@@ -66,7 +80,7 @@ impl Collection {
     /// Embeds with the SigLIP model of this name on huggingface.co, or in this folder. The
     /// collection remembers it, and refuses other weights once it holds vectors.
     pub fn with_model(self, model: &str) -> Self {
-        let folder = existing_folder(Path::new(model)).ok();
+        let folder = existing_folder(Path::new(model)).ok().filter(|_| model != NO_MODEL);
         let model = folder.as_deref().and_then(Path::to_str).unwrap_or(model);
         Self { model: Some(model.into()), embedder: Mutex::default(), ..self }
     }
@@ -129,6 +143,9 @@ impl Collection {
     ) -> Result<Arc<dyn Embedder>> {
         self.check_kind(settings)?;
         let name = self.model_name(settings);
+        if name == NO_MODEL {
+            return Err(Error::NoModel);
+        }
         let is_stored = |embedder: &Arc<dyn Embedder>| {
             settings.fingerprint.is_none_or(|stored| stored == embedder.fingerprint())
         };
@@ -144,6 +161,9 @@ impl Collection {
 
     /// Refuses a change between SigLIP and the classic Embedder, before anything is downloaded.
     pub(crate) fn check_kind(&self, settings: &Settings) -> Result<()> {
+        if settings.has_imports && self.model_name(settings) == classic::NAME {
+            return Err(Error::ClassicImport);
+        }
         let differs = settings.fingerprint.is_some()
             && settings.is_classic() != (self.model_name(settings) == classic::NAME);
         if differs { Err(self.other_model(settings)) } else { Ok(()) }

@@ -29,6 +29,32 @@ pub enum Error {
          two models cannot be mixed; start a second collection with --store PATH"
     )]
     OtherModel { stored: String, given: String },
+    #[error(
+        "the collection's vectors were imported, and it has no model that is known to have made them, so it cannot embed texts or images; search with --vector FILE, or name their SigLIP model with `twinbit index DIR --model NAME`"
+    )]
+    NoModel,
+    #[error(
+        "{model} makes vectors of {found} values, but the collection's have {expected}, so another model made them; name that one with --model, or search with --vector FILE"
+    )]
+    ModelWidth { model: String, found: usize, expected: usize },
+    #[error("the given vectors have {found} values each, but the collection's have {expected}")]
+    VectorWidth { found: usize, expected: usize },
+    #[error("{} exists and is not an empty folder, so it is left alone; name another with -o", .0.display())]
+    ExportExists(PathBuf),
+    #[error("the collection has no items to export")]
+    NothingToExport,
+    #[error("measuring recall takes at least {0} images")]
+    TooFewImages(u64),
+    #[error("the query vector {0}")]
+    QueryVector(&'static str),
+    #[error(
+        "the classic embedder is fitted on a folder's files, so it cannot share a collection with imported vectors; start a second one with --store PATH"
+    )]
+    ClassicImport,
+    #[error(
+        "{0} needs every item's vector, and --codes-only keeps none; import the vectors without it, or into a new collection"
+    )]
+    NeedsVectors(&'static str),
     #[error("none of the images that {} names is in the folder; its first is {first:?}, and paths are relative to the table", table.display())]
     UnrelatedTable { table: PathBuf, first: String },
     #[error(

@@ -27,6 +27,10 @@ pub struct Info {
     pub exclude: Vec<String>,
     /// Images that searches can find.
     pub images: u64,
+    /// How many of them came from files of vectors.
+    pub imported: u64,
+    /// Whether some of those are kept as codes alone.
+    pub codes_only: bool,
     /// Texts that searches can find.
     pub texts: u64,
     /// Links between images and texts.
@@ -64,8 +68,9 @@ impl Collection {
         store.read(|| {
             let settings = store.settings()?;
             let describe = |record: crate::store::CodeSetRecord| {
-                let files = View::ALL.map(|view| store.code_file(record.edition, view).metadata());
-                let bytes = files.into_iter().flatten().map(|file| file.len()).sum();
+                let files = store.code_files(&record);
+                let bytes =
+                    files.iter().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
                 CodeSetInfo { name: record.name, method: record.method, bits: record.bits, bytes }
             };
             let code_sets: Vec<_> = store.code_sets()?.into_iter().map(describe).collect();
@@ -81,6 +86,8 @@ impl Collection {
                 exclude: settings.exclude,
                 images: store.count(View::Image)? - missing,
                 texts: store.count(View::Text)? - store.hidden_ids(View::Text)?.len(),
+                imported: store.imported_ids(View::Image)?.len(),
+                codes_only: store.has_bare_codes()?,
                 links: store.link_count()?,
                 missing,
                 skipped: store.failures()?.len() as u64,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
+use roaring::RoaringTreemap;
 
 /// One modality of a collection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,7 +39,8 @@ impl rusqlite::ToSql for View {
 /// An image or a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item {
-    /// An image, by its path relative to the collection's folder.
+    /// An image, by its path relative to the collection's folder. An imported image without a path
+    /// goes by its id, or else by `FILE#ROW`.
     Image(PathBuf),
     /// A text. Equal texts are one item.
     Text(String),
@@ -66,8 +68,8 @@ pub(crate) fn path_to_name(path: &std::path::Path) -> Name {
     if cfg!(windows) { bytes.replace("\\", "/") } else { bytes.to_vec() }
 }
 
-/// Whether `name` is `folder` or lies below it. The empty folder holds everything.
-pub(crate) fn is_under(name: &[u8], folder: &[u8]) -> bool {
-    folder.is_empty()
-        || name.strip_prefix(folder).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+/// Those of `ids` that lie above `id`.
+pub(crate) fn ids_after(mut ids: RoaringTreemap, id: ItemId) -> RoaringTreemap {
+    ids.remove_range(..=id);
+    ids
 }

@@ -20,9 +20,12 @@ mod code_set;
 mod collection;
 mod embedding;
 mod error;
+mod export;
+mod import;
 mod info;
 mod item;
 pub mod learn;
+mod recall;
 mod search;
 mod source;
 mod store;
@@ -30,10 +33,13 @@ mod update;
 
 pub use batch::{ImageInput, embed_images, embed_texts};
 pub use classic::ClassicOptions;
-pub use collection::Collection;
+pub use collection::{Collection, NO_MODEL};
 pub use error::Error;
+pub use export::{ExportOptions, Exported};
+pub use import::ImportOptions;
 pub use info::{CodeSetInfo, Info};
 pub use item::{Item, View};
+pub use recall::{Recall, RecallOptions, RecallReport};
 pub use search::{Filter, Found, Hit, Query, SearchOptions, SearchWarning};
 pub use twinbit_classic as classic_embedder;
 pub use twinbit_core::{

@@ -1,13 +1,15 @@
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
-use twinbit::{Report, UpdateOptions};
+use twinbit::formats::matrices::MatrixRef;
+use twinbit::{Collection, ImportOptions, NO_MODEL, Report, UpdateOptions};
 
 use crate::Failure;
-use crate::args::{EmbedderArgs, Global};
-use crate::output::{path_fields, print_json, tell, warn};
+use crate::args::{EmbedderArgs, Global, code_length};
+use crate::output::{note, path_fields, print_json, tell, warn};
 use crate::progress::StderrProgress;
 
 #[derive(clap::Args)]
@@ -29,9 +31,18 @@ pub struct Args {
     /// Drop a setting that the collection remembers from an earlier run
     #[arg(long, value_enum, value_name = "SETTING")]
     forget: Vec<Setting>,
-    /// Remove missing files even if their drive may just be offline
+    /// Remove missing files even if their drive may just be offline; with --vectors, rows that left that file
     #[arg(long)]
     prune: bool,
+    /// Add an image for each row of a .npy, .npz or Parquet file, or of a clip-retrieval output folder
+    #[arg(long, value_name = "FILE[:VAR]", conflicts_with_all = ["pairs", "labels_from", "exclude", "forget"])]
+    vectors: Option<OsString>,
+    /// Keep the codes of --vectors and not the vectors: far smaller, but hits are approximate
+    #[arg(long, requires = "vectors")]
+    codes_only: bool,
+    /// The length of a code; `info --recall` helps to choose [default: 768]
+    #[arg(long, value_name = "N", value_parser = code_length())]
+    bits: Option<usize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,7 +57,29 @@ enum Setting {
     Exclude,
 }
 
-pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
+fn import(vectors: &OsStr, args: &Args, global: &Global) -> Result<Report, Failure> {
+    let missing = args.dir.as_ref().filter(|dir| !dir.exists());
+    missing.map(Collection::create_folder).transpose()?;
+    let import = || {
+        let collection = args.embedder.collection(global, args.dir.as_deref())?;
+        let is_model_assumed = !collection.exists() && args.embedder.model.is_none();
+        let options =
+            ImportOptions { codes_only: args.codes_only, bits: args.bits, prune: args.prune };
+        let report =
+            collection.import(&MatrixRef::parse(vectors), &options, &StderrProgress::default())?;
+        if is_model_assumed {
+            note(match collection.info()?.model.as_str() {
+                NO_MODEL => "the default model did not make these vectors; search them with --vector FILE, or name their SigLIP model with --model".into(),
+                model => format!("searches by text or image will take these vectors to be from {model}; if they are not, pass --model NAME or --model none"),
+            });
+        }
+        Ok(report)
+    };
+    // This removes a folder only while it is empty.
+    import().inspect_err(|_| drop(missing.map(std::fs::remove_dir)))
+}
+
+fn update(args: &Args, global: &Global) -> Result<Report, Failure> {
     let collection = args.embedder.collection(global, args.dir.as_deref())?;
     let forgets = |setting| args.forget.contains(&setting);
     let options = UpdateOptions {
@@ -59,9 +92,16 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         forget_pairs: forgets(Setting::Pairs),
         forget_exclude: forgets(Setting::Exclude),
         prune: args.prune,
+        bits: args.bits,
     };
+    Ok(collection.update(&options, &StderrProgress::default())?)
+}
 
-    let report = collection.update(&options, &StderrProgress::default())?;
+pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
+    let report = match &args.vectors {
+        Some(vectors) => import(vectors, args, global)?,
+        None => update(args, global)?,
+    };
     if !global.json {
         list_skipped(&report, usize::MAX);
     }

@@ -16,10 +16,16 @@ const LABELS_SHOWN: usize = 12;
 pub struct Args {
     /// The folder [default: the nearest collection from here up]
     dir: Option<PathBuf>,
+    #[command(flatten)]
+    recall: super::recall::Args,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
-    let info = global.collection(args.dir.as_deref(), None)?.info()?;
+    let collection = global.collection(args.dir.as_deref(), None)?;
+    if args.recall.recall {
+        return super::recall::run(&collection, &args.recall, global);
+    }
+    let info = collection.info()?;
     if global.json {
         return Ok(print_json(to_json(&info))?);
     }
@@ -50,8 +56,12 @@ fn lines(info: &Info) -> Vec<(&str, String)> {
         (
             "Images",
             format!(
-                "{}{}{}",
+                "{}{}{}{}",
                 info.images,
+                if_any(
+                    info.imported,
+                    if info.codes_only { "imported, as codes only" } else { "imported" }
+                ),
                 if_any(info.missing, "missing"),
                 if_any(info.skipped, "skipped")
             ),
@@ -88,6 +98,8 @@ fn to_json(info: &Info) -> Value {
         "labels_from_folders": info.labels_from_folders,
         "exclude": info.exclude,
         "images": info.images,
+        "imported": info.imported,
+        "codes_only": info.codes_only,
         "texts": info.texts,
         "links": info.links,
         "missing": info.missing,

@@ -3,7 +3,9 @@
 pub mod drop;
 pub mod encode;
 pub mod eval;
+pub mod export;
 pub mod index;
 pub mod info;
+mod recall;
 pub mod search;
 pub mod train;

@@ -1,9 +1,11 @@
+use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, ValueEnum};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
+use twinbit::formats::matrices::{MatrixRef, VectorFiles};
 use twinbit::{Collection, Filter, Hit, Item, Query, SearchOptions, View};
 
 use super::index::{list_skipped, summary};
@@ -27,6 +29,15 @@ pub struct Args {
     /// Search by this image instead
     #[arg(long, value_name = "FILE", group = "query")]
     image: Option<PathBuf>,
+    /// Search by the vector in this .npy, .npz, Parquet or CSV file instead
+    #[arg(long, value_name = "FILE[:VAR]", group = "query")]
+    vector: Option<OsString>,
+    /// Which row of --vector, counted from 0, if it has several
+    #[arg(long, value_name = "N", requires = "vector", conflicts_with_all = ["text", "image"])]
+    row: Option<usize>,
+    /// What --vector stands for; it matters to trained sets and the classic embedder [default: image]
+    #[arg(long, value_enum, value_name = "KIND", requires = "vector", conflicts_with_all = ["text", "image"])]
+    vector_of: Option<Find>,
     /// The folder to search, indexed on first use [default: the nearest collection from here up]
     #[arg(long = "in", value_name = "DIR")]
     dir: Option<PathBuf>,
@@ -70,9 +81,36 @@ enum Find {
     Texts,
 }
 
+impl From<Find> for View {
+    fn from(find: Find) -> Self {
+        match find {
+            Find::Images => Self::Image,
+            Find::Texts => Self::Text,
+        }
+    }
+}
+
+fn read_vector(file: &OsStr, row: Option<usize>) -> Result<Vec<f32>, Failure> {
+    let files = VectorFiles::open(&MatrixRef::parse(file)).map_err(twinbit::Error::from)?;
+    let row = row.or((files.count() == 1).then_some(0));
+    let vector = row.map_or(Ok(None), |row| files.vector(row)).map_err(twinbit::Error::from)?;
+    vector.ok_or_else(|| {
+        let last = files.count() - 1;
+        Failure::usage(format!(
+            "{} has the rows 0 to {last}; choose one with --row N",
+            file.display()
+        ))
+    })
+}
+
 pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     let text = args.text.join(" ");
-    let query = args.image.as_deref().map_or(Query::Text(&text), Query::Image);
+    let vector = args.vector.as_deref().map(|file| read_vector(file, args.row)).transpose()?;
+    let query = match (&vector, &args.image) {
+        (Some(vector), _) => Query::Vector(args.vector_of.map_or(View::Image, View::from), vector),
+        (None, Some(image)) => Query::Image(image),
+        (None, None) => Query::Text(&text),
+    };
     query.check()?;
     let collection = global.collection(args.dir.as_deref(), args.model.as_deref())?;
     let progress = StderrProgress::default();
@@ -90,10 +128,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         if is_inside && !is_elsewhere { here.join(under) } else { under.clone() }
     });
     let options = SearchOptions {
-        find: match args.find {
-            Find::Images => View::Image,
-            Find::Texts => View::Text,
-        },
+        find: args.find.into(),
         k: args.k.try_into().unwrap_or(usize::MAX),
         using: args.using.clone(),
         filter: Filter {
@@ -108,6 +143,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         tell("No hits: the collection holds nothing that this search may return.");
     }
 
+    let has_imports = found.hits.iter().any(|hit| hit.imported);
     let folder = match &args.dir {
         Some(dir) => dir.clone(),
         None if here.starts_with(collection.root()) => PathBuf::new(),
@@ -121,6 +157,11 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     let locate = |path: &Path| match locate(path) {
         path if path.as_os_str().as_encoded_bytes().starts_with(b"-") => Path::new(".").join(path),
         path => path,
+    };
+    // An imported item need not be a file, and then its name is no path.
+    let locate = |path: &Path| match collection.root().join(path).exists() || !has_imports {
+        true => locate(path),
+        false => path.to_owned(),
     };
     if global.json {
         (1..).zip(&found.hits).try_for_each(|(rank, hit)| print_json(to_json(rank, hit)))?;
@@ -162,6 +203,7 @@ fn to_json(rank: usize, hit: &Hit) -> Map<String, Value> {
         }
         Item::Text(text) => drop(fields.insert("text".into(), text.as_str().into())),
     }
+    fields.extend(hit.id.as_deref().map(|id| ("id".into(), id.into())));
     fields.insert("labels".into(), hit.labels.clone().into());
     fields
 }

@@ -77,6 +77,18 @@ impl Element {
         }
     }
 
+    /// One value of an integer type, exactly.
+    pub fn integer(self, bytes: &[u8]) -> i128 {
+        let append = |value: i128, byte: &u8| value << 8 | i128::from(*byte);
+        let value = match self.big_endian {
+            true => bytes.iter().fold(0, append),
+            false => bytes.iter().rev().fold(0, append),
+        };
+        let is_signed = matches!(self.scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64);
+        let unused = 128 - 8 * bytes.len();
+        if is_signed { value << unused >> unused } else { value }
+    }
+
     /// Reads `count` values. Memory is taken as they arrive, so a false `count` costs nothing.
     pub fn read<T>(
         self,

@@ -8,6 +8,7 @@ use super::fault::{Fault, Origin, listing};
 use super::grid::{Array, Grid, Shape};
 use super::names::{self, LABELS};
 use super::parquet::{self, Parquet};
+use super::sequence::{CellSequence, RowSequence};
 use super::table::Table;
 use super::{mat, numpy};
 use crate::pairs::MAX_TABLE_BYTES;
@@ -32,6 +33,16 @@ pub trait Archive {
 
     /// Reads one of [`Archive::names`].
     fn load(&mut self, name: &str) -> Result<Array, Fault>;
+
+    /// The rows of a matrix, if they can be read without loading it.
+    fn row_sequence(&mut self, _name: &str) -> Result<Option<(Shape, RowSequence)>, Fault> {
+        Ok(None)
+    }
+
+    /// The length and the cells of a variable, if it is a vector of strings or of whole numbers.
+    fn cell_sequence(&mut self, _name: &str) -> Result<Option<(usize, CellSequence)>, Fault> {
+        Ok(None)
+    }
 }
 
 /// What a matrix is wanted for.
@@ -116,6 +127,62 @@ impl MatrixFile {
         notes.extend(remarks.iter().map(|remark| format!("{origin}: {remark}")));
         Ok(Loaded { origin, content })
     }
+
+    /// The names of the variables or columns that have several numbers a row, and of those that
+    /// [`Self::cell_sequence`] reads.
+    pub fn matrices_and_cells(&mut self) -> (Vec<String>, Vec<String>) {
+        match &mut self.format {
+            Format::Parquet(file) => file.matrices_and_cells(),
+            Format::Archive(archive) => {
+                let (matrices, mut others): (Vec<_>, Vec<_>) =
+                    archive.names().into_iter().partition(|name| {
+                        archive.numeric_shape(name).is_some_and(|shape| shape.columns > 1)
+                    });
+                others.retain(|name| matches!(archive.cell_sequence(name), Ok(Some(_))));
+                (matrices, others)
+            }
+            Format::Npy | Format::Table(_) => Default::default(),
+        }
+    }
+
+    /// As [`Self::load`], but streamed wherever the format allows it.
+    pub fn row_sequence(
+        &mut self,
+        variable: Option<&str>,
+        role: Role,
+    ) -> Result<Loaded<(Shape, RowSequence)>, Error> {
+        let origin = Origin { path: self.path.clone(), variable: variable.map(str::to_owned) };
+        let streamed = match (&mut self.format, variable) {
+            (Format::Parquet(file), _) => file.row_sequence(variable, role).map(Some),
+            (Format::Archive(archive), Some(variable)) => find_name(&archive.names(), variable)
+                .and_then(|(_, name)| archive.row_sequence(&name)),
+            _ => Ok(None),
+        };
+        if let Some(content) = streamed.map_err(|fault| origin.error(fault))? {
+            return Ok(Loaded { origin, content });
+        }
+        let Loaded { origin, content: mut grid } =
+            self.load(variable, role, &mut Vec::new())?.into_numbers()?;
+        // A plain list of numbers is one vector.
+        if grid.shape.columns == 1 {
+            grid.transpose();
+        }
+        let shape = grid.shape;
+        let rows = grid.into_sequence(&origin).map_err(|fault| origin.error(fault))?;
+        Ok(Loaded { origin, content: (shape, rows) })
+    }
+
+    /// The length and the cells of a variable or column.
+    pub fn cell_sequence(&mut self, name: &str) -> Result<Loaded<(usize, CellSequence)>, Error> {
+        let origin = Origin { path: self.path.clone(), variable: Some(name.into()) };
+        let cells = match &mut self.format {
+            Format::Parquet(file) => file.cell_sequence(name),
+            Format::Archive(archive) => archive.cell_sequence(name),
+            Format::Npy | Format::Table(_) => Ok(None),
+        };
+        let cells = cells.and_then(|cells| cells.ok_or_else(|| Fault::damaged("it has changed")));
+        cells.map_err(|fault| origin.error(fault)).map(|content| Loaded { origin, content })
+    }
 }
 
 fn detect(path: &Path) -> Result<Format, Fault> {
@@ -138,7 +205,7 @@ fn detect(path: &Path) -> Result<Format, Fault> {
     } else if is_zip && (has_extension(path, "xlsx") || has_extension(path, "ods")) {
         unusable("it is a spreadsheet; save it as CSV")
     } else if is_zip {
-        Ok(Format::Archive(Box::new(numpy::Npz::open(file)?)))
+        Ok(Format::Archive(Box::new(numpy::Npz::open(path, file)?)))
     } else if start.starts_with(b"version https://git-lfs") {
         unusable("it is a Git LFS pointer; fetch the real file with `git lfs pull`")
     } else if has_extension(path, "mat") || start.starts_with(b"MATLAB ") && start.contains(&0) {

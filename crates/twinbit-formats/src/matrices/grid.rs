@@ -89,7 +89,7 @@ impl Grid {
         self.try_into_rows(origin).map_err(|fault| origin.error(fault))
     }
 
-    fn try_into_rows(self, origin: &Origin) -> Result<Box<dyn RowSource>, Fault> {
+    pub fn try_into_rows(self, origin: &Origin) -> Result<Box<dyn RowSource>, Fault> {
         let Self { shape, storage } = self;
         if shape.columns > MAX_WIDTH {
             let cause = format!("it is {shape}, but a row holds at most {MAX_WIDTH} values");
@@ -114,7 +114,7 @@ impl Grid {
     }
 }
 
-fn to_row_major(by_column: &[f32], Shape { rows, columns }: Shape) -> Result<Vec<f32>, Fault> {
+pub fn to_row_major(by_column: &[f32], Shape { rows, columns }: Shape) -> Result<Vec<f32>, Fault> {
     /// So many rows are filled together, to use each cache line of a column whole.
     const BAND: usize = 32;
     let mut values = Vec::new();

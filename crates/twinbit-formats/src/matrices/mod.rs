@@ -16,12 +16,15 @@ mod orientation;
 mod pairing;
 mod parquet;
 mod reference;
+mod sequence;
 mod sparse;
 mod streamed;
 mod table;
+mod vectors;
 
 pub use dataset::{assemble_dataset, open_dataset, open_rows};
 pub use file::is_matrix_archive;
 pub use labels::numeric_labels;
 pub use numpy::npy_bytes;
 pub use reference::MatrixRef;
+pub use vectors::{RowFacts, VectorBatch, VectorFiles};

@@ -28,7 +28,7 @@ impl Stream {
         self.element.read(&mut self.file, count, to_feature)
     }
 
-    fn append(&self, values: Range<usize>, target: &mut Vec<f32>) -> io::Result<()> {
+    pub fn append(&self, values: Range<usize>, target: &mut Vec<f32>) -> io::Result<()> {
         let offset = self.offset + values.start as u64 * self.element.size() as u64;
         if self.element.is_native_f32() {
             let start = target.len();

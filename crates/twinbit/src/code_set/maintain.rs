@@ -1,21 +1,17 @@
-//! Fits the default set, and keeps every set's code files in step with the items.
+//! Fits the sets that a collection keeps by itself, whenever they are due.
 
-use twinbit_core::{Matrix, Progress, Task, Unit};
-use twinbit_hash::additive::{Additive, MAX_TRAINING_ROWS};
-use twinbit_hash::model::ModelFile;
-use twinbit_hash::{DEFAULT_SEED, Hasher, model};
-use twinbit_index::Index;
+use twinbit_core::{Matrix, Progress};
+use twinbit_embed::Embedder;
+use twinbit_hash::additive::{Additive, AdditiveModel, MAX_TRAINING_ROWS};
+use twinbit_hash::scmh::{self, Scmh};
+use twinbit_hash::{DEFAULT_SEED, Hasher, Training, model};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, open_codes};
-
-use crate::item::ItemId;
+use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, files};
+use crate::item::ids_after;
 use crate::learn::{ExtraTexts, stored_dataset};
-use crate::store::{CodeSetRecord, Store};
-use crate::{Result, View};
-use twinbit_embed::Embedder;
-use twinbit_hash::Training;
-use twinbit_hash::scmh::{self, Scmh};
+use crate::store::{CodeSetRecord, Settings, Store};
+use crate::{Error, Result, View};
 
 /// The default set is fitted again once a view has gained this share of new items. Geometric steps
 /// keep the total cost of refitting in proportion to the collection.
@@ -23,29 +19,69 @@ const REFIT_GROWTH: f64 = 0.25;
 /// Fewer pairs teach nothing about what words look like.
 const MIN_LINKS: u64 = 8;
 const CROSS_BITS: usize = 128;
-/// Vectors are read and encoded this many at a time.
-const CHUNK: usize = 4096;
+
+impl Settings {
+    pub(crate) fn default_bits(&self) -> usize {
+        self.bits.unwrap_or(Additive::default().bits)
+    }
+}
 
 /// The caller must hold the writer's lock.
 pub(crate) fn maintain(store: &Store, progress: &dyn Progress) -> Result<()> {
     let Some(widths) = store.widths()? else { return Ok(()) };
-    if store.settings()?.is_classic() {
+    let settings = store.settings()?;
+    if settings.is_classic() {
         fit_cross_set(store, progress)?;
     }
-    if needs_fitting(store, DEFAULT_SET, MAX_UNCODED)? {
-        let sample = |view: View| {
-            let ids = fastrand::Rng::with_seed(DEFAULT_SEED)
-                .choose_multiple(store.ids(view)?, MAX_TRAINING_ROWS);
-            Ok(store.vectors(&ids, widths[view.number()])?.1)
-        };
-        let samples = View::ALL.into_iter().map(sample).collect::<Result<Vec<Matrix>>>()?;
-        let views: Vec<_> = samples.iter().map(Matrix::rows).collect();
-        install(store, DEFAULT_SET, &Additive::default().fit(&views, progress)?, progress)?;
+    // Codes without vectors cannot be made again, so their model has to stay.
+    if !store.has_bare_codes()?
+        && (has_other_length(store, &settings)? || needs_fitting(store, DEFAULT_SET, MAX_UNCODED)?)
+    {
+        let model = fit_default(&settings, &training_samples(store, widths)?, progress)?;
+        install(store, DEFAULT_SET, &model, progress)?;
     }
     for record in store.code_sets()? {
-        extend(store, record, progress)?;
+        files::extend(store, record, progress)?;
     }
     store.delete_stale_files()
+}
+
+/// Stored vectors of each view to fit the default set on.
+pub(crate) fn training_samples(store: &Store, widths: [usize; 2]) -> Result<[Matrix; 2]> {
+    let sample = |view: View| {
+        let ids = fastrand::Rng::with_seed(DEFAULT_SEED)
+            .choose_multiple(store.ids(view)?, MAX_TRAINING_ROWS);
+        store.vectors(&ids, widths[view.number()]).map(|(_, vectors)| vectors)
+    };
+    Ok([sample(View::Image)?, sample(View::Text)?])
+}
+
+pub(crate) fn fit_default(
+    settings: &Settings,
+    samples: &[Matrix; 2],
+    progress: &dyn Progress,
+) -> Result<AdditiveModel> {
+    let additive = Additive { bits: settings.default_bits(), ..Additive::default() };
+    Ok(additive.fit(&samples.each_ref().map(Matrix::rows), progress)?)
+}
+
+/// Refuses a code length that no set can have.
+pub(crate) fn check_bits(bits: Option<usize>) -> Result<()> {
+    bits.map_or(Ok(()), |bits| Ok(twinbit_index::Codes::new(Vec::new(), bits).map(drop)?))
+}
+
+/// Refuses `settings` that call for new codes where there are no vectors to make them from.
+pub(crate) fn check_refit(store: &Store, settings: &Settings) -> Result<()> {
+    if has_other_length(store, settings)? && store.has_bare_codes()? {
+        return Err(Error::NeedsVectors("another code length"));
+    }
+    Ok(())
+}
+
+fn has_other_length(store: &Store, settings: &Settings) -> Result<bool> {
+    let has_items = store.last_id()? > 0;
+    Ok(has_items
+        && store.code_set(DEFAULT_SET)?.is_some_and(|set| set.bits != settings.default_bits()))
 }
 
 /// Learns from the links how to translate one view into the other.
@@ -78,7 +114,7 @@ fn needs_fitting(store: &Store, name: &str, small: u64) -> Result<bool> {
         return Ok(record.is_some() || counts.iter().any(|&count| count > small));
     };
     for (view, count) in View::ALL.into_iter().zip(counts) {
-        let new = store.ids_after(view, record.fitted_through)?.len() as u64;
+        let new = ids_after(store.ids(view)?, record.fitted_through).len();
         if new as f64 > REFIT_GROWTH * (count - new).max(small) as f64 {
             return Ok(true);
         }
@@ -102,51 +138,9 @@ pub(crate) fn install(
         fitted_through: store.last_id()?,
         coded_through: 0,
         edition: 0,
+        main_through: 0,
+        recent_edition: None,
     };
-    let record = write_edition(store, record, hasher, [None, None], progress)?;
+    let record = files::rewrite_main(store, record, hasher, [None, None], progress)?;
     store.write(|| store.put_code_set(&record).and_then(|()| store.put_model(name, &bytes)))
-}
-
-/// Adds the codes of new items, drops those of removed ones, and rebuilds damaged files.
-fn extend(store: &Store, record: CodeSetRecord, progress: &dyn Progress) -> Result<()> {
-    let indexes = View::ALL.map(|view| open_codes(store, &record, view));
-    let mut is_current = store.last_id()? <= record.coded_through;
-    for (view, index) in View::ALL.into_iter().zip(&indexes) {
-        is_current &= index.as_ref().map(|index| index.len() as u64) == Some(store.count(view)?);
-    }
-    if is_current {
-        return Ok(());
-    }
-    // A damaged trained model must not stop updates. A search with it says what is wrong.
-    let Ok(ModelFile { model: hasher, .. }) = model::from_bytes(&store.model(&record.name)?) else {
-        return Ok(());
-    };
-    store.put_code_set(&write_edition(store, record, &*hasher, indexes, progress)?)
-}
-
-/// Writes complete code files under new names, and returns the record that would make them current.
-fn write_edition(
-    store: &Store,
-    record: CodeSetRecord,
-    hasher: &dyn Hasher,
-    earlier: [Option<Index>; 2],
-    progress: &dyn Progress,
-) -> Result<CodeSetRecord> {
-    let edition =
-        store.code_sets()?.iter().map(|set| set.edition).max().unwrap_or(0).wrapping_add(1);
-    for (view, earlier) in View::ALL.into_iter().zip(earlier) {
-        let mut index = earlier.map_or_else(|| Index::new(hasher.bits()), Ok)?;
-        let ids = store.ids(view)?;
-        index.retain(|id| ids.contains(id))?;
-        let new: Vec<ItemId> = ids.iter().filter(|&id| Some(id) > index.last_id()).collect();
-        let task =
-            (new.len() > CHUNK).then(|| Task::begin(progress, "Encoding", new.len(), Unit::Items));
-        for chunk in new.chunks(CHUNK) {
-            let (ids, vectors) = store.vectors(chunk, hasher.widths()[view.number()])?;
-            index.add_with_ids(&hasher.encode(view.number(), vectors.rows())?, &ids)?;
-            task.iter().for_each(|task| task.advance(chunk.len()));
-        }
-        index.save(&store.code_file(edition, view), record.fingerprint)?;
-    }
-    Ok(CodeSetRecord { edition, coded_through: store.last_id()?, ..record })
 }

@@ -1,17 +1,22 @@
-//! Code sets: a model, and a file of codes for each view.
+//! Code sets: a model, and files of codes for each view.
 //!
 //! Code files are only ever a shortcut. Items that they do not cover, because an update was
 //! interrupted or a file is damaged, are compared with the query one by one.
 
+mod files;
 mod maintain;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use twinbit_hash::Hasher;
-use twinbit_index::Index;
+use twinbit_index::{Codes, Index};
 
-pub(crate) use self::maintain::{install, maintain};
+pub(crate) use self::files::{CHUNK, codes_of};
+pub(crate) use self::maintain::{
+    check_bits, check_refit, fit_default, install, maintain, training_samples,
+};
+use crate::item::ItemId;
 use crate::store::{CodeSetRecord, Store};
 use crate::{Error, Result, View};
 
@@ -31,18 +36,39 @@ pub(crate) const MAX_UNCODED: u64 = 1000;
 pub(crate) struct CodeSet {
     pub record: CodeSetRecord,
     pub model: Box<dyn Hasher>,
-    indexes: [OnceLock<Option<Index>>; 2],
+    indexes: [OnceLock<Option<Vec<Index>>>; 2],
 }
 
 impl CodeSet {
-    /// The codes of `view`, unless their file is missing or damaged.
-    pub fn index(&self, store: &Store, view: View) -> Option<&Index> {
-        self.indexes[view.number()].get_or_init(|| open_codes(store, &self.record, view)).as_ref()
+    /// The main and the recent codes of `view`, unless a file is missing or damaged.
+    pub fn indexes(&self, store: &Store, view: View) -> Option<&[Index]> {
+        let open = |edition| open_codes(store, &self.record, edition, view);
+        let slot = &self.indexes[view.number()];
+        // Not `get_or_init`: it would block a thread that the parallel checksums may need.
+        if slot.get().is_none() {
+            let _ = slot.set(self.record.editions().map(open).collect());
+        }
+        slot.wait().as_deref()
+    }
+
+    /// The codes of the rising `ids`, from the files as far as those have them.
+    pub fn codes(&self, store: &Store, view: View, ids: &[ItemId]) -> Result<Codes> {
+        let (mut bytes, mut rest) = (Vec::new(), ids);
+        let ends = [self.record.main_through, self.record.coded_through];
+        for (index, end) in self.indexes(store, view).unwrap_or_default().iter().zip(ends) {
+            let covered;
+            (covered, rest) = rest.split_at(rest.partition_point(|&id| id <= end));
+            bytes.extend(index.codes(covered)?.into_bytes());
+        }
+        if !rest.is_empty() {
+            bytes.extend(codes_of(store, &*self.model, view, rest)?.into_bytes());
+        }
+        Ok(Codes::new(bytes, self.record.bits)?)
     }
 }
 
-fn open_codes(store: &Store, record: &CodeSetRecord, view: View) -> Option<Index> {
-    let (index, fingerprint) = Index::open(&store.code_file(record.edition, view)).ok()?;
+fn open_codes(store: &Store, record: &CodeSetRecord, edition: u32, view: View) -> Option<Index> {
+    let (index, fingerprint) = Index::open(&store.code_file(edition, view)).ok()?;
     (fingerprint == record.fingerprint && index.verify().is_ok()).then_some(index)
 }
 
@@ -56,6 +82,11 @@ pub(crate) fn require(store: &Store, name: &str) -> Result<()> {
 pub(crate) struct Cache(Mutex<HashMap<String, Arc<CodeSet>>>);
 
 impl Cache {
+    /// Whether any state of the set `name` has been loaded.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(name)
+    }
+
     /// The set `name` as `store` has it now.
     pub fn get(&self, store: &Store, name: &str) -> Result<Option<Arc<CodeSet>>> {
         let Some(record) = store.code_set(name)? else { return Ok(None) };

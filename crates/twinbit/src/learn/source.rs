@@ -107,8 +107,10 @@ pub(crate) fn stored_dataset(
     embed: impl FnOnce(&[&str]) -> Result<Matrix>,
 ) -> Result<Dataset> {
     let (images, texts, words, annotated) = store.read(|| {
-        let shown = |view| Ok::<_, Error>(store.ids(view)? - store.hidden_ids(view)?);
-        let (image_ids, text_ids) = (shown(View::Image)?, shown(View::Text)?);
+        if store.has_bare_codes()? {
+            return Err(Error::NeedsVectors("training"));
+        }
+        let (image_ids, text_ids) = (store.shown_ids(View::Image)?, store.shown_ids(View::Text)?);
         let mut annotated: BTreeMap<ItemId, Annotated> = BTreeMap::new();
         let (mut captions, mut caption_rows) = (Vec::new(), HashMap::new());
         for (image, text) in store.links()? {

@@ -1,15 +1,17 @@
 //! A search: embed the query, shortlist by code, and order the shortlist by the stored vectors.
 
+mod estimate;
 mod filter;
 mod rank;
 
 use std::path::Path;
 
-use twinbit_core::{Progress, Rows};
+use twinbit_core::{Progress, Rows, vector};
 use twinbit_embed::picture;
 
 pub use self::filter::Filter;
 use self::rank::Ranking;
+pub(crate) use self::rank::shortlist_length;
 use crate::code_set::{self, CROSS_SET, DEFAULT_SET};
 use crate::store::Store;
 use crate::{Collection, Error, Item, Result, View};
@@ -24,6 +26,8 @@ pub enum Query<'a> {
     Text(&'a str),
     /// An image file, which need not be in the collection.
     Image(&'a Path),
+    /// The vector of an image or of a text, at any scale. It needs no model.
+    Vector(View, &'a [f32]),
 }
 
 /// What to look for.
@@ -51,7 +55,12 @@ impl Default for SearchOptions {
 pub struct Hit {
     /// The image or text.
     pub item: Item,
-    /// The cosine between it and the query; with a trained set, that of their projections.
+    /// Whether it came from a file of vectors, and so need not be a file.
+    pub imported: bool,
+    /// An imported image's id. If its row had neither an id nor a path, that is the row's number.
+    pub id: Option<String>,
+    /// The cosine between it and the query; with a trained set, that of their projections. For an
+    /// item that is kept as a code alone, it is an estimate.
     pub score: f32,
     /// Its labels.
     pub labels: Vec<String>,
@@ -93,6 +102,21 @@ impl Query<'_> {
             Self::Text(text) if text.trim().is_empty() => Err(Error::EmptyQuery),
             Self::Text(_) => Ok(()),
             Self::Image(path) => path.metadata().map(drop).map_err(Error::io(path)),
+            Self::Vector(_, values) if Rows::single(values).first_non_finite().is_some() => {
+                Err(Error::QueryVector("holds NaN or infinity"))
+            }
+            Self::Vector(_, values) if vector::is_zero(values) => {
+                Err(Error::QueryVector("is empty or all zeros"))
+            }
+            Self::Vector(..) => Ok(()),
+        }
+    }
+
+    fn view(self) -> View {
+        match self {
+            Self::Text(_) => View::Text,
+            Self::Image(_) => View::Image,
+            Self::Vector(view, _) => view,
         }
     }
 }
@@ -110,7 +134,8 @@ impl Collection {
         let store = self.open_store()?;
         let trained_set = options.using.as_deref().filter(|&name| !code_set::is_automatic(name));
         trained_set.into_iter().try_for_each(|name| code_set::require(&store, name))?;
-        let crosses = matches!(query, Query::Text(_)) != (options.find == View::Text);
+        let from = query.view();
+        let crosses = from != options.find;
         let needs_pairs = crosses && trained_set.is_none() && store.settings()?.is_classic();
         if needs_pairs && store.code_set(CROSS_SET)?.is_none() {
             return Err(Error::NeedsPairs);
@@ -125,8 +150,14 @@ impl Collection {
         }
 
         let mut warnings = Vec::new();
-        let (from, vector) = self.embed_query(&store, query, &mut warnings, progress)?;
-        if twinbit_core::vector::is_zero(&vector) {
+        let vector = rayon::in_place_scope(|scope| {
+            if !self.code_sets.has(set_name) {
+                // Whatever fails here fails again below, where it is reported.
+                scope.spawn(|_| drop(self.preload(set_name, options.find)));
+            }
+            self.embed_query(&store, query, &mut warnings, progress)
+        })?;
+        if vector::is_zero(&vector) {
             return Err(Error::Featureless(
                 ["the image has no keypoint", "none of its words is known"][from.number()],
             ));
@@ -142,7 +173,7 @@ impl Collection {
                 other => other?,
             };
             let set = set.as_deref();
-            if set.is_some_and(|set| set.index(&store, options.find).is_none()) {
+            if set.is_some_and(|set| set.indexes(&store, options.find).is_none()) {
                 warnings.push(SearchWarning::CodesUnusable);
             }
             if let Some(set) = set
@@ -162,9 +193,11 @@ impl Collection {
             };
             let (best, rescored) = ranking.top(options.k)?;
             let hit = |(id, score)| {
-                let item = Item::from_name(options.find, &store.name(id)?);
+                let name = store.name(id)?;
                 Ok(Hit {
-                    item,
+                    item: Item::from_name(options.find, &name),
+                    imported: store.imported(options.find, &name)?.is_some(),
+                    id: store.given_id(id)?,
                     score,
                     labels: store.labels_of(id)?,
                     captions: store.captions_of(id)?,
@@ -178,26 +211,52 @@ impl Collection {
         })
     }
 
+    /// Loads a set and opens its codes, so that this need not wait for the query's vector.
+    fn preload(&self, set_name: &str, view: View) -> Result<()> {
+        let store = self.open_store()?;
+        store.read(|| {
+            self.code_sets.get(&store, set_name)?.inspect(|set| _ = set.indexes(&store, view));
+            Ok(())
+        })
+    }
+
     fn embed_query(
         &self,
         store: &Store,
         query: Query,
         warnings: &mut Vec<SearchWarning>,
         progress: &dyn Progress,
-    ) -> Result<(View, Vec<f32>)> {
-        let embedder = self.embedder(Some(store), &store.settings()?, progress)?;
-        match query {
+    ) -> Result<Vec<f32>> {
+        let settings = store.settings()?;
+        let embedder = || self.embedder(Some(store), &settings, progress);
+        let vector = match query {
             Query::Text(text) => {
-                let embedded = embedder.texts(&[text.trim()])?;
+                let embedded = embedder()?.texts(&[text.trim()])?;
                 warnings.extend(embedded.truncated.first().map(|_| SearchWarning::QueryTruncated));
-                Ok((View::Text, embedded.vectors.into_values()))
+                embedded.vectors.into_values()
             }
             Query::Image(path) => {
+                let embedder = embedder()?;
                 let image = picture::read(path)
                     .and_then(|bytes| picture::decode(&bytes, embedder.resolution()))
                     .map_err(|source| Error::QueryImage { path: path.into(), source })?;
-                Ok((View::Image, embedder.images(&[embedder.prepare(&image)?])?.into_values()))
+                embedder.images(&[embedder.prepare(&image)?])?.into_values()
             }
+            Query::Vector(_, values) => {
+                let mut vector = values.to_vec();
+                vector::normalize_any(&mut vector);
+                vector
+            }
+        };
+        let found = vector.len();
+        match store.widths()?.map(|widths| widths[query.view().number()]) {
+            Some(expected) if expected != found => Err(match query {
+                Query::Vector(..) => Error::VectorWidth { found, expected },
+                _ => {
+                    Error::ModelWidth { model: self.model_name(&settings).into(), found, expected }
+                }
+            }),
+            _ => Ok(vector),
         }
     }
 }

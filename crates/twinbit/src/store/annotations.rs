@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use roaring::RoaringTreemap;
 
-use super::Store;
+use super::{Group, Store};
 use crate::item::ItemId;
 use crate::{Result, View};
 
@@ -14,14 +14,30 @@ impl Store {
         self.select("SELECT image, text FROM links", [], |row| row.try_into())
     }
 
-    pub fn set_links(&self, wanted: &BTreeSet<(ItemId, ItemId)>) -> Result<()> {
-        let stored = self.links()?;
+    /// Replaces the links of the folder's own images.
+    pub fn set_own_links(&self, wanted: &BTreeSet<(ItemId, ItemId)>) -> Result<()> {
+        let sql =
+            "SELECT image, text FROM items INDEXED BY own_items CROSS JOIN links ON image = id
+                   WHERE import IS NULL AND view = ?";
+        let stored: BTreeSet<_> = self.select(sql, [View::Image], |row| row.try_into())?;
         for &link in stored.difference(wanted) {
             self.execute("DELETE FROM links WHERE image = ? AND text = ?", link)?;
         }
-        wanted
-            .difference(&stored)
-            .try_for_each(|&link| self.execute("INSERT INTO links VALUES (?, ?)", link))
+        wanted.difference(&stored).try_for_each(|&(image, text)| self.link(image, text))
+    }
+
+    pub fn link(&self, image: ItemId, text: ItemId) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (image, text))
+    }
+
+    /// The texts that are linked to any of `images`.
+    pub fn texts_of(&self, images: &RoaringTreemap) -> Result<RoaringTreemap> {
+        let mut texts = RoaringTreemap::new();
+        for image in images {
+            let sql = "SELECT text FROM links WHERE image = ?";
+            texts.extend(self.select::<ItemId, Vec<_>>(sql, [image], |row| row.get(0))?);
+        }
+        Ok(texts)
     }
 
     /// Every (item, label).
@@ -29,15 +45,26 @@ impl Store {
         self.select("SELECT item, label FROM labels", [], |row| row.try_into())
     }
 
-    pub fn set_labels(&self, wanted: &BTreeSet<(ItemId, String)>) -> Result<()> {
-        let stored = self.labels()?;
+    /// Replaces the labels of the folder's own items.
+    pub fn set_own_labels(&self, wanted: &BTreeSet<(ItemId, String)>) -> Result<()> {
+        let sql =
+            "SELECT item, label FROM items INDEXED BY own_items CROSS JOIN labels ON item = id
+                   WHERE import IS NULL";
+        let stored: BTreeSet<(ItemId, String)> = self.select(sql, [], |row| row.try_into())?;
         for (item, label) in stored.difference(wanted) {
             self.execute("DELETE FROM labels WHERE item = ? AND label = ?", (item, label))?;
+            self.set_member(Group::Label(label), *item, false)?;
         }
-        let insert = |(item, label): &(_, _)| {
-            self.execute("INSERT INTO labels VALUES (?, ?)", (item, label))
-        };
-        wanted.difference(&stored).try_for_each(insert)
+        wanted.difference(&stored).try_for_each(|(item, label)| self.label(*item, label))
+    }
+
+    pub fn label(&self, item: ItemId, label: &str) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO labels VALUES (?, ?)", (item, label))?;
+        if self.db.changes() == 0 {
+            Ok(())
+        } else {
+            self.set_member(Group::Label(label), item, true)
+        }
     }
 
     pub fn labels_of(&self, id: ItemId) -> Result<Vec<String>> {
@@ -46,21 +73,20 @@ impl Store {
         })
     }
 
-    /// The items of either view that have `label`.
-    pub fn labelled(&self, label: &str) -> Result<RoaringTreemap> {
-        self.select("SELECT item FROM labels WHERE label = ?", [label], |row| {
-            row.get::<_, ItemId>(0)
-        })
-    }
-
     /// Each label with the number of images that have it, in alphabetical order.
     pub fn label_counts(&self) -> Result<Vec<(String, u64)>> {
-        let sql = "SELECT label, sum(view = ?) FROM labels JOIN items ON id = item GROUP BY label";
-        self.select(sql, [View::Image], |row| row.try_into())
+        let images = self.ids(View::Image)?;
+        let count = |label: String| {
+            let count = self.members(Group::Label(&label))?.intersection_len(&images);
+            Ok((label, count))
+        };
+        self.label_names()?.into_iter().map(count).collect()
     }
 
     pub fn captions_of(&self, image: ItemId) -> Result<Vec<String>> {
-        let sql = "SELECT CAST(name AS TEXT) FROM links JOIN items ON id = text WHERE image = ? ORDER BY id";
+        let sql = "SELECT caption, 0 FROM items WHERE id = ?1 AND caption NOT NULL UNION ALL
+                   SELECT CAST(name AS TEXT), id FROM links JOIN items ON id = text WHERE image = ?1
+                   ORDER BY 2";
         self.select(sql, [image], |row| row.get(0))
     }
 

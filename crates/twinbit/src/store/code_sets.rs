@@ -14,7 +14,18 @@ pub(crate) struct CodeSetRecord {
     pub fingerprint: u64,
     pub fitted_through: ItemId,
     pub coded_through: ItemId,
+    /// Names the main code files, which cover the items up to `main_through`.
     pub edition: u32,
+    pub main_through: ItemId,
+    /// Names the code files of later items.
+    pub recent_edition: Option<u32>,
+}
+
+impl CodeSetRecord {
+    /// The main edition, then the recent one if there is one.
+    pub fn editions(&self) -> impl Iterator<Item = u32> + use<> {
+        std::iter::once(self.edition).chain(self.recent_edition)
+    }
 }
 
 const CODE_FILE_PREFIX: &str = "twinbit-";
@@ -22,20 +33,17 @@ const CODE_FILE_SUFFIX: &str = ".codes";
 
 impl Store {
     pub fn code_sets(&self) -> Result<Vec<CodeSetRecord>> {
-        let sql = "SELECT name, method, bits, fingerprint, fitted_through, coded_through, edition
-                   FROM code_sets ORDER BY name";
-        self.select(sql, [], |row| {
-            let (name, method, bits, fingerprint, fitted_through, coded_through, edition) =
-                row.try_into()?;
-            let fingerprint = i64::cast_unsigned(fingerprint);
+        self.select("SELECT * FROM code_sets ORDER BY name", [], |row| {
             Ok(CodeSetRecord {
-                name,
-                method,
-                bits,
-                fingerprint,
-                fitted_through,
-                coded_through,
-                edition,
+                name: row.get("name")?,
+                method: row.get("method")?,
+                bits: row.get("bits")?,
+                fingerprint: i64::cast_unsigned(row.get("fingerprint")?),
+                fitted_through: row.get("fitted_through")?,
+                coded_through: row.get("coded_through")?,
+                edition: row.get("edition")?,
+                main_through: row.get("main_through")?,
+                recent_edition: row.get("recent_edition")?,
             })
         })
     }
@@ -45,19 +53,21 @@ impl Store {
     }
 
     pub fn put_code_set(&self, record: &CodeSetRecord) -> Result<()> {
-        let CodeSetRecord {
-            name,
-            method,
-            bits,
-            fingerprint,
-            fitted_through,
-            coded_through,
-            edition,
-        } = record;
         self.execute(
-            "INSERT INTO code_sets VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
-             (method, bits, fingerprint, fitted_through, coded_through, edition) = (?2, ?3, ?4, ?5, ?6, ?7)",
-            (name, method, bits, fingerprint.cast_signed(), fitted_through, coded_through, edition),
+            "INSERT INTO code_sets VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
+             (method, bits, fingerprint, fitted_through, coded_through, edition, main_through, recent_edition)
+             = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            (
+                &record.name,
+                &record.method,
+                record.bits,
+                record.fingerprint.cast_signed(),
+                record.fitted_through,
+                record.coded_through,
+                record.edition,
+                record.main_through,
+                record.recent_edition,
+            ),
         )
     }
 
@@ -80,12 +90,16 @@ impl Store {
             .join(format!("{CODE_FILE_PREFIX}{edition:08x}-{}{CODE_FILE_SUFFIX}", view.number()))
     }
 
+    pub fn code_files(&self, record: &CodeSetRecord) -> Vec<PathBuf> {
+        let files = |edition| View::ALL.map(|view| self.code_file(edition, view));
+        record.editions().flat_map(files).collect()
+    }
+
     /// Deletes code files that no set names, and writes that were cut off. The folder may hold the
     /// user's files too, so only names of twinbit's own making are touched.
     pub fn delete_stale_files(&self) -> Result<()> {
-        let files =
-            |record: CodeSetRecord| View::ALL.map(|view| self.code_file(record.edition, view));
-        let current: Vec<PathBuf> = self.code_sets()?.into_iter().flat_map(files).collect();
+        let current: Vec<PathBuf> =
+            self.code_sets()?.iter().flat_map(|record| self.code_files(record)).collect();
         for entry in self.folder.read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let edition = name

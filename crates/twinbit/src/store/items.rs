@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use roaring::RoaringTreemap;
 
-use super::Store;
+use rusqlite::OptionalExtension;
+
+use super::{Group, Store};
 use crate::item::{ItemId, Name};
 use crate::{Result, View};
 
@@ -45,9 +47,10 @@ pub(crate) struct Failure {
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 impl Store {
-    pub fn items(&self, view: View) -> Result<HashMap<Name, KnownItem>> {
-        let sql =
-            "SELECT name, id, hidden, size, modified, digest FROM items NOT INDEXED WHERE view = ?";
+    /// The items that came from the folder and its tables, and not from an import.
+    pub fn own_items(&self, view: View) -> Result<HashMap<Name, KnownItem>> {
+        let sql = "SELECT name, id, hidden, size, modified, digest FROM items INDEXED BY own_items
+                   WHERE import IS NULL AND view = ?";
         self.select(sql, [view], |row| {
             let state = FileState {
                 size: row.get::<_, Option<_>>(3)?.unwrap_or(0),
@@ -60,13 +63,18 @@ impl Store {
 
     /// The ids in `view`, hidden ones too.
     pub fn ids(&self, view: View) -> Result<RoaringTreemap> {
-        self.select("SELECT id FROM items WHERE view = ?", [view], |row| row.get::<_, ItemId>(0))
+        self.members(Group::View(view))
     }
 
-    /// The ids in `view` above `id`, hidden ones too.
-    pub fn ids_after(&self, view: View, id: ItemId) -> Result<Vec<ItemId>> {
-        let sql = "SELECT id FROM items NOT INDEXED WHERE id > ? AND view = ? ORDER BY id";
-        self.select(sql, (id, view), |row| row.get(0))
+    /// The ids in `view` that searches can find.
+    pub fn shown_ids(&self, view: View) -> Result<RoaringTreemap> {
+        Ok(self.ids(view)? - self.hidden_ids(view)?)
+    }
+
+    pub fn id_of(&self, view: View, name: &[u8]) -> Result<Option<ItemId>> {
+        let mut statement =
+            self.db.prepare_cached("SELECT id FROM items WHERE view = ? AND name = ?")?;
+        Ok(statement.query_row((view, name), |row| row.get(0)).optional()?)
     }
 
     pub fn hidden_ids(&self, view: View) -> Result<RoaringTreemap> {
@@ -74,22 +82,13 @@ impl Store {
         self.select(sql, [view], |row| row.get::<_, ItemId>(0))
     }
 
-    /// The images whose name starts with `prefix` and passes `keep`.
-    pub fn images_where(
-        &self,
-        prefix: &[u8],
-        keep: impl Fn(&[u8]) -> bool,
-    ) -> Result<RoaringTreemap> {
-        let sql = "SELECT id, name FROM items WHERE view = ? AND name >= ? ORDER BY name";
-        let mut statement = self.db.prepare_cached(sql)?;
-        let mut rows = statement.query((View::Image, prefix))?;
+    /// The images whose name passes `keep`. It reads every name.
+    pub fn images_where(&self, keep: impl Fn(&[u8]) -> bool) -> Result<RoaringTreemap> {
+        let mut statement = self.db.prepare_cached("SELECT id, name FROM items WHERE view = ?")?;
+        let mut rows = statement.query([View::Image])?;
         let mut ids = RoaringTreemap::new();
         while let Some(row) = rows.next()? {
-            let name = row.get_ref(1)?.as_bytes().unwrap_or_default();
-            if !name.starts_with(prefix) {
-                break;
-            }
-            if keep(name) {
+            if keep(row.get_ref(1)?.as_bytes().unwrap_or_default()) {
                 ids.insert(row.get(0)?);
             }
         }
@@ -103,7 +102,7 @@ impl Store {
 
     /// The number of items in `view`, hidden ones too.
     pub fn count(&self, view: View) -> Result<u64> {
-        self.select_number("SELECT count(*) FROM items WHERE view = ?", [view])
+        Ok(self.ids(view)?.len())
     }
 
     pub fn has_any(&self, view: View) -> Result<bool> {
@@ -123,7 +122,7 @@ impl Store {
         file: Option<(FileState, u128)>,
         vector: &[f32],
     ) -> Result<()> {
-        self.execute("DELETE FROM items WHERE view = ? AND name = ?", (view, name))?;
+        self.remove_named(view, name)?;
         let (state, digest) = file.unzip();
         self.execute(
             "INSERT INTO items (view, name, size, modified, digest) VALUES (?, ?, ?, ?, ?)",
@@ -135,11 +134,21 @@ impl Store {
                 digest.map(u128::to_be_bytes),
             ),
         )?;
-        self.put_vector(self.db.last_insert_rowid().cast_unsigned(), vector)
+        let id = self.db.last_insert_rowid().cast_unsigned();
+        self.set_place(id, view, name, true)?;
+        self.put_vector(id, vector)
+    }
+
+    /// Enters an item into the groups of its view and folders, or takes it out of them.
+    pub(super) fn set_place(&self, id: ItemId, view: View, name: &[u8], is_in: bool) -> Result<()> {
+        let folders = Group::folders_of(name).filter(|_| view == View::Image);
+        folders.chain([Group::View(view)]).try_for_each(|group| self.set_member(group, id, is_in))
     }
 
     /// Records that an image's content now lies in the file `name`.
     pub fn relocate(&self, id: ItemId, name: &[u8], state: FileState) -> Result<()> {
+        self.set_place(id, View::Image, &self.name(id)?, false)?;
+        self.set_place(id, View::Image, name, true)?;
         let sql = "UPDATE items SET name = ?, size = ?, modified = ?, hidden = 0 WHERE id = ?";
         self.execute(sql, (name, state.size, state.modified, id))
     }
@@ -163,7 +172,26 @@ impl Store {
             "DELETE FROM renames WHERE current = (SELECT name FROM items WHERE id = ?)",
             [id],
         )?;
-        self.execute("DELETE FROM items WHERE id = ?", [id])
+        self.delete(id)
+    }
+
+    /// Makes way for a new item of this name, and tells whether there was an old one.
+    pub(super) fn remove_named(&self, view: View, name: &[u8]) -> Result<bool> {
+        self.id_of(view, name)?.map_or(Ok(false), |id| self.delete(id).map(|()| true))
+    }
+
+    fn delete(&self, id: ItemId) -> Result<()> {
+        for label in self.labels_of(id)? {
+            self.set_member(Group::Label(&label), id, false)?;
+        }
+        let sql = "DELETE FROM items WHERE id = ? RETURNING view, name, import";
+        let deleted: Vec<(usize, Name, Option<_>)> =
+            self.select(sql, [id], |row| row.try_into())?;
+        for (view, name, import) in deleted {
+            self.set_place(id, *View::ALL.get(view).ok_or_else(super::damaged)?, &name, false)?;
+            import.map_or(Ok(()), |import| self.set_member(Group::Import(import), id, false))?;
+        }
+        Ok(())
     }
 
     /// The failures of this version of twinbit.

@@ -2,10 +2,13 @@
 
 mod annotations;
 mod code_sets;
+mod groups;
+mod imports;
 mod items;
 mod settings;
 mod vectors;
 
+use std::cell::RefCell;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -13,6 +16,9 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, TransactionBehavior};
 
 pub(crate) use self::code_sets::CodeSetRecord;
+use self::groups::ChangedGroups;
+pub(crate) use self::groups::Group;
+pub(crate) use self::imports::{Content, ImportRecord, ImportedItem};
 pub(crate) use self::items::{Failure, FileState, KnownItem};
 pub(crate) use self::settings::Settings;
 use crate::{Error, Result};
@@ -35,6 +41,12 @@ const WRITER_PATIENCE: Duration = Duration::from_secs(1);
 pub(crate) struct Store {
     db: Connection,
     pub folder: PathBuf,
+    changed_groups: RefCell<ChangedGroups>,
+}
+
+/// The error for a stored value that makes no sense.
+pub(crate) fn damaged() -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), None)
 }
 
 /// The right to change a collection. The system takes it back when the process dies.
@@ -102,12 +114,22 @@ impl Store {
 
     /// Runs `change` as one commit.
     pub fn write<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.in_transaction(TransactionBehavior::Immediate, change)
+        self.in_transaction(TransactionBehavior::Immediate, || {
+            // A change that failed has left its groups behind.
+            self.changed_groups.take();
+            let value = change()?;
+            self.save_changed_groups().map(|()| value)
+        })
     }
 
     /// Runs `look` on one state of the collection. Commits wait meanwhile, so it should be short.
     pub fn read<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
         self.in_transaction(TransactionBehavior::Deferred, look)
+    }
+
+    /// Gives the space of deleted rows back to the system.
+    pub fn shrink(&self) -> Result<()> {
+        self.execute("VACUUM", [])
     }
 
     pub fn database_bytes(&self) -> Result<u64> {
@@ -122,11 +144,16 @@ impl Store {
         db.pragma_update(None, "foreign_keys", true)?;
         // What the user excludes must not linger in free pages.
         db.pragma_update(None, "secure_delete", true)?;
-        Ok(Self { db, folder: folder.into() })
+        Ok(Self { db, folder: folder.into(), changed_groups: RefCell::default() })
     }
 
     fn version(&self) -> Result<u32> {
         Ok(self.db.pragma_query_value(None, "user_version", |row| row.get(0))?)
+    }
+
+    /// Runs `look` under one lock, inside or outside a transaction. That saves locking for each row.
+    pub fn batch<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.db.is_autocommit() { self.read(look) } else { look() }
     }
 
     fn in_transaction<T>(

@@ -3,22 +3,46 @@ CREATE TABLE meta (
     value ANY
 ) STRICT, WITHOUT ROWID;
 
+-- Files of vectors that items came from.
+CREATE TABLE imports (
+    id     INTEGER PRIMARY KEY,
+    name   TEXT NOT NULL,                -- rows without a name of their own are called NAME#ROW
+    path   BLOB NOT NULL,                -- relative to the folder if it lies in it
+    digest BLOB NOT NULL                 -- XXH3-128 of its rows, by which it is known after a move
+) STRICT;
+
 CREATE TABLE items (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     view     INTEGER NOT NULL,           -- 0 for an image, 1 for a text
     name     BLOB NOT NULL,              -- the relative path, or the text
     size     INTEGER,                    -- of the file, in bytes
     modified INTEGER,                    -- nanoseconds since 1970
-    digest   BLOB,                       -- XXH3-128 of the file, big-endian
+    digest   BLOB,                       -- XXH3-128 of the file or the imported row, big-endian
     hidden   INTEGER NOT NULL DEFAULT 0, -- its source is missing
+    import   INTEGER REFERENCES imports, -- null for the folder's own items
+    given_id TEXT,                       -- the imported row's id
+    caption  TEXT,                       -- the imported row's caption, if it came without a vector
     UNIQUE (view, name)
 ) STRICT;
+CREATE INDEX own_items ON items (view) WHERE import IS NULL;
 CREATE INDEX hidden_items ON items (view) WHERE hidden;
 
 -- Apart from the items, so that listing those reads few pages.
 CREATE TABLE vectors (
     item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
     data BLOB NOT NULL                   -- little-endian f16
+) STRICT;
+
+-- In place of the vector, for items that were imported with --codes-only.
+CREATE TABLE bare_codes (
+    item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    data BLOB NOT NULL                   -- the code in the default set
+) STRICT;
+
+-- The items of each view, label, folder and import.
+CREATE TABLE groups (
+    key BLOB PRIMARY KEY,                -- such as view:image or folder:trips/2019
+    ids BLOB NOT NULL                    -- a 64-bit Roaring bitmap in its portable format
 ) STRICT;
 
 CREATE TABLE links (
@@ -33,7 +57,6 @@ CREATE TABLE labels (
     label TEXT NOT NULL,
     PRIMARY KEY (item, label)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX labels_by_name ON labels (label);
 
 -- Where moved images went, so that a table or a text file that has the old name still applies.
 CREATE TABLE renames (
@@ -58,7 +81,9 @@ CREATE TABLE code_sets (
     fingerprint    INTEGER NOT NULL,     -- XXH3-64 of the model; its code files carry it too
     fitted_through INTEGER NOT NULL,     -- the last item that existed when it was fitted
     coded_through  INTEGER NOT NULL,     -- the last item that its code files cover
-    edition        INTEGER NOT NULL      -- names its current code files
+    edition        INTEGER NOT NULL,     -- names its main code files
+    main_through   INTEGER NOT NULL,     -- the last item that those cover
+    recent_edition INTEGER               -- names the code files of later items
 ) STRICT;
 
 CREATE TABLE models (

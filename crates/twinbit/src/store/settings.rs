@@ -25,6 +25,10 @@ pub(crate) struct Settings {
     pub classic: ClassicOptions,
     /// The numbers of images and texts when the classic Embedder was fitted.
     pub fitted_on: [u64; 2],
+    /// The length of the default set's codes, if the user chose one.
+    pub bits: Option<usize>,
+    /// Whether vectors have been imported.
+    pub has_imports: bool,
 }
 
 impl Store {
@@ -43,6 +47,8 @@ impl Store {
                 self.get("fitted_images")?.unwrap_or(0),
                 self.get("fitted_texts")?.unwrap_or(0),
             ],
+            bits: self.get("bits")?,
+            has_imports: self.get("has_imports")?.unwrap_or(false),
             root: path("root")?,
             model: self.get("model")?,
             fingerprint: self.get("fingerprint")?.map(i64::cast_unsigned),
@@ -55,6 +61,8 @@ impl Store {
     pub fn save_settings(&self, settings: &Settings) -> Result<()> {
         self.set("root", settings.root.as_deref().map(path_to_name))?;
         self.set("model", &settings.model)?;
+        self.set("bits", settings.bits)?;
+        self.set("has_imports", settings.has_imports)?;
         self.set("words", settings.classic.words.as_deref().map(path_to_name))?;
         self.set("keypoints", settings.classic.sampling == Some(Sampling::Keypoints))?;
         self.set("cbow", settings.classic.architecture == Some(Architecture::Cbow))?;
@@ -77,6 +85,7 @@ impl Store {
     /// Stores a new classic Embedder, and drops all that the earlier one made.
     pub fn replace_embedder(&self, bytes: &[u8]) -> Result<()> {
         self.db.execute_batch("DELETE FROM code_sets; DELETE FROM items; DELETE FROM failures")?;
+        self.clear_groups()?;
         self.set("embedder", bytes)
     }
 

@@ -4,7 +4,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use twinbit_core::Matrix;
 
-use super::Store;
+use super::{Store, damaged};
 use crate::Result;
 use crate::item::ItemId;
 
@@ -18,13 +18,13 @@ impl Store {
         )
     }
 
-    /// Those of `ids` that exist, and their vectors.
+    /// Those of `ids` that have a vector, and their vectors.
     pub fn vectors(&self, ids: &[ItemId], width: usize) -> Result<(Vec<ItemId>, Matrix)> {
-        // A savepoint works inside and outside a transaction, and saves locking for each row.
-        self.db.execute_batch("SAVEPOINT vectors")?;
-        let found = self.read_vectors(ids, width);
-        self.db.execute_batch("RELEASE vectors")?;
-        found
+        self.batch(|| self.read_vectors(ids, width))
+    }
+
+    pub fn has_vectors(&self) -> Result<bool> {
+        Ok(self.select_number("SELECT EXISTS (SELECT 1 FROM vectors)", [])? != 0)
     }
 
     fn read_vectors(&self, ids: &[ItemId], width: usize) -> Result<(Vec<ItemId>, Matrix)> {
@@ -39,12 +39,6 @@ impl Store {
                 .as_bytes()
                 .ok()
                 .filter(|bytes| bytes.len() == size_of_val(&*halves));
-            let damaged = || {
-                rusqlite::Error::SqliteFailure(
-                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
-                    None,
-                )
-            };
             bytemuck::cast_slice_mut(&mut halves).copy_from_slice(bytes.ok_or_else(damaged)?);
             halves.convert_to_f32_slice(&mut vector);
             vectors.push(&vector);

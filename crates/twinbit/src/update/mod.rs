@@ -24,7 +24,7 @@ use self::plan::{Plan, Pruning};
 pub use self::report::{Report, Skipped};
 use crate::source::{Annotations, Exclusions, Listing, Owner, Sources};
 use crate::store::{FileState, Settings, Store, WriterLock};
-use crate::{Collection, Error, Result, View, code_set};
+use crate::{Collection, Error, NO_MODEL, Result, View, code_set};
 
 impl Collection {
     /// Embeds new and changed files, forgets deleted ones, and learns or extends the codes.
@@ -59,9 +59,10 @@ impl Collection {
 
         let mut locked = None;
         if let Some(store) = store {
-            if pruning == Pruning::Never && store.listing_digest()? == Some(digest) {
+            if pruning == Pruning::Never && is_current(&store, &settings, &listing, digest)? {
                 return Ok(None);
             }
+            code_set::check_refit(&store, &settings)?;
             let lock = WriterLock::take(&self.store)?;
             if store.settings()? != remembered {
                 return Err(Error::Busy(self.store.clone()));
@@ -89,6 +90,12 @@ impl Collection {
         let annotations = self.read_annotations(&settings, options, sources)?;
         plan.add_texts(known, &annotations, pruning)?;
 
+        let has_no_model = settings.has_imports && settings.model.as_deref() == Some(NO_MODEL);
+        if has_no_model {
+            plan.skip_embedding(
+                "the imported vectors do not name it, and there is no model to embed it",
+            );
+        }
         let mut refitted = None;
         if settings.is_classic() {
             let missing = plan.report.missing > 0;
@@ -107,7 +114,7 @@ impl Collection {
         let has_work = !plan.images.is_empty() || !plan.texts.is_empty();
         let embedder: Option<Arc<dyn Embedder>> = match &refitted {
             Some(embedder) => Some(embedder.clone()),
-            None if has_work || self.model.is_some() => {
+            None if has_work || (self.model.is_some() && !has_no_model) => {
                 let settings = Settings { model: remembered.model.clone(), ..settings.clone() };
                 Some(self.embedder(known, &settings, progress)?)
             }
@@ -115,7 +122,13 @@ impl Collection {
         };
         let mut widths = None;
         if let Some(embedder) = embedder.as_ref().filter(|_| has_work) {
-            widths = Some(embed::load_towers(&**embedder, &plan, settings.is_classic())?);
+            let made = embed::load_towers(&**embedder, &plan, settings.is_classic())?;
+            let imported = known.filter(|_| settings.has_imports).map(Store::widths).transpose()?;
+            if let Some([expected, _]) = imported.flatten().filter(|&stored| stored != made) {
+                let model = self.model_name(&settings).into();
+                return Err(Error::ModelWidth { model, found: made[0], expected });
+            }
+            widths = Some(made);
             settings.fingerprint = Some(embedder.fingerprint());
         }
 
@@ -191,6 +204,16 @@ impl Collection {
     }
 }
 
+/// Whether the folder holds nothing that an update would have to look at.
+fn is_current(store: &Store, settings: &Settings, listing: &Listing, digest: u64) -> Result<bool> {
+    let has_only_imports = || {
+        let own = |view| Ok::<_, Error>(store.count(view)? - store.imported_ids(view)?.len());
+        Ok::<_, Error>(own(View::Image)? + own(View::Text)? == 0)
+    };
+    let is_bare = settings.has_imports && settings.pairs.is_none() && listing.images.is_empty();
+    Ok(store.listing_digest()? == Some(digest) || (is_bare && has_only_imports()?))
+}
+
 /// Changes whenever anything that an update reads has changed.
 fn listing_digest(root: &Path, listing: &Listing, settings: &Settings) -> u64 {
     let mut digest = Xxh3::new();
@@ -206,7 +229,7 @@ fn listing_digest(root: &Path, listing: &Listing, settings: &Settings) -> u64 {
 /// Makes the stored links and labels those that the sources give now.
 fn save_annotations(store: &Store, listing: &Listing, annotations: &Annotations) -> Result<()> {
     let is_bare = annotations.links.is_empty() && annotations.labels.is_empty();
-    let items = |view| if is_bare { Ok(HashMap::new()) } else { store.items(view) };
+    let items = |view| if is_bare { Ok(HashMap::new()) } else { store.own_items(view) };
     let (images, texts) = (items(View::Image)?, items(View::Text)?);
     let id = |owner| match owner {
         Owner::Image(position) => images.get(&listing.images[position].name).map(|item| item.id),
@@ -214,8 +237,16 @@ fn save_annotations(store: &Store, listing: &Listing, annotations: &Annotations)
             texts.get(annotations.texts[position].as_bytes()).map(|item| item.id)
         }
     };
-    let link = |&(image, text): &_| id(Owner::Image(image)).zip(id(Owner::Text(text)));
-    store.set_links(&annotations.links.iter().filter_map(link).collect::<BTreeSet<_>>())?;
+    let mut links = BTreeSet::new();
+    for &(image, text) in &annotations.links {
+        // An imported text can be the caption of the folder's own image too.
+        let text = match id(Owner::Text(text)) {
+            None => store.id_of(View::Text, annotations.texts[text].as_bytes())?,
+            own => own,
+        };
+        links.extend(id(Owner::Image(image)).zip(text));
+    }
+    store.set_own_links(&links)?;
     let label = |(owner, label): &(Owner, String)| Some((id(*owner)?, label.clone()));
-    store.set_labels(&annotations.labels.iter().filter_map(label).collect())
+    store.set_own_labels(&annotations.labels.iter().filter_map(label).collect())
 }

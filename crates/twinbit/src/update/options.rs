@@ -19,11 +19,15 @@ pub struct UpdateOptions {
     pub forget_exclude: bool,
     /// Removes missing files even where their drive may just be offline.
     pub prune: bool,
+    /// The length of the default set's codes, in place of any earlier one.
+    pub bits: Option<usize>,
 }
 
 impl UpdateOptions {
     pub(super) fn applied_to(&self, remembered: &Settings, root: &Path) -> Result<Settings> {
+        crate::code_set::check_bits(self.bits)?;
         let mut settings = remembered.clone();
+        settings.bits = self.bits.or(settings.bits);
         settings.labels_from_folders =
             self.labels_from_folders.unwrap_or(settings.labels_from_folders);
         if self.forget_pairs {

@@ -43,7 +43,12 @@ pub(super) struct Plan<'a> {
 }
 
 fn known(store: Option<&Store>, view: View) -> Result<HashMap<Name, KnownItem>> {
-    store.map(|store| store.items(view)).transpose().map(Option::unwrap_or_default)
+    store.map(|store| store.own_items(view)).transpose().map(Option::unwrap_or_default)
+}
+
+/// An imported item stands for the file or text of its name, which is then not embedded.
+fn is_imported(store: Option<&Store>, view: View, name: &[u8]) -> Result<bool> {
+    store.map_or(Ok(false), |store| Ok(store.imported(view, name)?.is_some()))
 }
 
 impl<'a> Plan<'a> {
@@ -58,7 +63,8 @@ impl<'a> Plan<'a> {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut plan = Self::default();
-        let mut gone = plan.compare_images(listing, known(store, View::Image)?, store)?;
+        let mut compare = || plan.compare_images(listing, known(store, View::Image)?, store);
+        let mut gone = if let Some(store) = store { store.read(compare) } else { compare() }?;
         plan.recognize_content(root, &mut gone, progress);
 
         let offline: HashSet<&[u8]> = listing.maybe_offline.iter().map(Vec::as_slice).collect();
@@ -104,8 +110,11 @@ impl<'a> Plan<'a> {
         // The captions of missing images may come back with them.
         let remove = pruning != Pruning::Never && self.report.missing == 0;
         let known = known(store, View::Text)?;
-        let is_new = |text: &&str| !known.contains_key(text.as_bytes());
-        self.texts = annotations.texts.iter().map(String::as_str).filter(is_new).collect();
+        for text in annotations.texts.iter().filter(|text| !known.contains_key(text.as_bytes())) {
+            if !is_imported(store, View::Text, text.as_bytes())? {
+                self.texts.push(text);
+            }
+        }
         for (text, &item) in &known {
             if annotations.has_text(text) {
                 self.show(item, true);
@@ -115,6 +124,13 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Gives up what needs an Embedder.
+    pub fn skip_embedding(&mut self, reason: &str) {
+        let images = self.images.drain(..).map(|image| Skipped::new(&image.file.name, reason));
+        self.report.skipped.extend(images);
+        self.texts.clear();
     }
 
     /// The plan for a new Embedder: everything is embedded again, and counts as added.
@@ -168,9 +184,12 @@ impl<'a> Plan<'a> {
             } else if let Some(item) = previous.filter(|item| item.state == file.state) {
                 self.show(item, true);
                 self.report.unchanged += 1;
-            } else {
+            } else if !is_imported(store, View::Image, &file.name)? {
                 self.images.push(PendingImage { file, previous });
             }
+        }
+        if let Some(store) = store {
+            self.report.unchanged += store.imported_ids(View::Image)?.len() as usize;
         }
         self.outdated_failures = failures.into_keys().collect();
         Ok(known)

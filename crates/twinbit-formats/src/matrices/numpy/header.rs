@@ -75,11 +75,31 @@ impl Header {
             Content::Strings { .. } if shape.rows > 1 && shape.columns > 1 => {
                 Err(Fault::NotNumeric("a table of strings"))
             }
+            Content::Strings { .. } => self.read_cells(reader, shape.len()).map(Array::Strings),
+        }
+    }
+
+    /// Whether it is one column of strings or of whole numbers.
+    pub fn has_cells(&self) -> bool {
+        let is_float = |scalar| matches!(scalar, Scalar::F16 | Scalar::F32 | Scalar::F64);
+        self.shape.columns == 1
+            && !matches!(self.content, Content::Numbers(x) if is_float(x.scalar))
+    }
+
+    /// The next `count` strings, or whole numbers with all their digits.
+    pub fn read_cells(&self, reader: &mut dyn Read, count: usize) -> Result<Vec<String>, Fault> {
+        match self.content {
             Content::Strings { unit, length } => {
-                let count = shape.len().saturating_mul(length);
-                let units = unit.read(reader, count, |unit| unit as u32)?;
-                let strings = units.chunks(length).map(|units| to_string(units, unit.scalar));
-                Ok(Array::Strings(strings.collect()))
+                let units = unit.read(reader, count.saturating_mul(length), |unit| unit as u32)?;
+                Ok(units.chunks(length).map(|units| to_string(units, unit.scalar)).collect())
+            }
+            Content::Numbers(element) => {
+                let mut bytes = vec![0; count * element.size()];
+                reader.read_exact(&mut bytes)?;
+                Ok(bytes
+                    .chunks(element.size())
+                    .map(|bytes| element.integer(bytes).to_string())
+                    .collect())
             }
         }
     }

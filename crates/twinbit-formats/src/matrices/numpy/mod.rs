@@ -31,12 +31,7 @@ pub fn open_npy(mut file: File) -> Result<Array, Fault> {
 /// # Panics
 /// If `codes` is no whole number of rows.
 pub fn npy_bytes(codes: &[u8], row_bytes: usize) -> Vec<u8> {
-    /// With the ten bytes before it, this aligns the data to 64 bytes and fits any shape.
-    const HEADER_BYTES: u16 = 118;
     assert!(codes.len().is_multiple_of(row_bytes), "a partial row");
     let rows = codes.len().checked_div(row_bytes).unwrap_or(0);
-    let fields =
-        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({rows}, {row_bytes}), }}");
-    let header = format!("{fields:0$}\n", usize::from(HEADER_BYTES) - 1);
-    [MAGIC, &[1, 0], &HEADER_BYTES.to_le_bytes(), header.as_bytes(), codes].concat()
+    [&crate::export::npy::header("|u1", &[rows, row_bytes]), codes].concat()
 }

@@ -1,8 +1,10 @@
 //! One column of a Parquet file, plain or with a list in each row.
 
+use std::sync::Arc;
+
 use half::f16;
 use parquet::basic::{ConvertedType, LogicalType, Type};
-use parquet::column::reader::get_typed_column_reader;
+use parquet::column::reader::{ColumnReaderImpl, get_typed_column_reader};
 use parquet::data_type::{
     BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArray, FixedLenByteArrayType,
     FloatType, Int32Type, Int64Type,
@@ -11,7 +13,7 @@ use parquet::file::reader::FileReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use crate::matrices::element::MAX_VALUES;
-use crate::matrices::fault::Fault;
+use crate::matrices::fault::{Fault, contain};
 
 /// So many rows are decoded at a time.
 const BATCH_ROWS: usize = 1024;
@@ -30,9 +32,12 @@ impl<T> Cells<T> {
     }
 }
 
+/// Gives the next so many rows of a column, or all that are left.
+pub type Batches<T> = Box<dyn FnMut(usize) -> Result<Cells<T>, Fault>>;
+
 /// A column of an open file.
 pub struct Column<'a> {
-    pub file: &'a dyn FileReader,
+    pub file: &'a Arc<dyn FileReader>,
     pub index: usize,
     pub description: ColumnDescPtr,
 }
@@ -62,11 +67,36 @@ impl Column<'_> {
         }
     }
 
+    pub fn is_integer(&self) -> bool {
+        self.is_numeric() && matches!(self.description.physical_type(), Type::INT32 | Type::INT64)
+    }
+
     pub fn strings(&self) -> Result<Cells<String>, Fault> {
-        self.read::<ByteArrayType, _>(|bytes| String::from_utf8_lossy(bytes.data()).into_owned())
+        self.string_batches()?(usize::MAX)
+    }
+
+    /// Texts, or whole numbers with all their digits.
+    pub fn string_batches(&self) -> Result<Batches<String>, Fault> {
+        match (self.description.physical_type(), self.description.converted_type()) {
+            (Type::INT32, ConvertedType::UINT_32) => {
+                self.read::<Int32Type, _>(|x| x.cast_unsigned().to_string())
+            }
+            (Type::INT64, ConvertedType::UINT_64) => {
+                self.read::<Int64Type, _>(|x| x.cast_unsigned().to_string())
+            }
+            (Type::INT32, _) => self.read::<Int32Type, _>(i32::to_string),
+            (Type::INT64, _) => self.read::<Int64Type, _>(i64::to_string),
+            _ => self.read::<ByteArrayType, _>(|bytes| {
+                String::from_utf8_lossy(bytes.data()).into_owned()
+            }),
+        }
     }
 
     pub fn numbers(&self) -> Result<Cells<f32>, Fault> {
+        self.number_batches()?(usize::MAX)
+    }
+
+    pub fn number_batches(&self) -> Result<Batches<f32>, Fault> {
         let converted = self.description.converted_type();
         let half = |bytes: &FixedLenByteArray| {
             bytes.data().try_into().map_or(f32::NAN, |bytes| f16::from_le_bytes(bytes).to_f32())
@@ -91,26 +121,33 @@ impl Column<'_> {
 
     fn read<Stored: DataType, T>(
         &self,
-        convert: impl Fn(&Stored::T) -> T,
-    ) -> Result<Cells<T>, Fault> {
+        convert: impl Fn(&Stored::T) -> T + 'static,
+    ) -> Result<Batches<T>, Fault> {
         if self.description.max_rep_level() > 1 {
             return Err(Fault::Dimensions(self.description.max_rep_level() as usize + 1));
         }
         let present = self.description.max_def_level();
-        let (mut values, mut bounds) = (Vec::new(), Vec::new());
-        for group in 0..self.file.num_row_groups() {
-            let reader = self.file.get_row_group(group)?.get_column_reader(self.index)?;
-            let mut reader = get_typed_column_reader::<Stored>(reader);
-            loop {
+        let (file, index) = (self.file.clone(), self.index);
+        let mut groups = 0..file.num_row_groups();
+        let mut current: Option<ColumnReaderImpl<Stored>> = None;
+        let mut next = move |rows: usize| {
+            let (mut values, mut bounds) = (Vec::new(), Vec::new());
+            while bounds.len() < rows {
+                let Some(reader) = &mut current else {
+                    let Some(group) = groups.next() else { break };
+                    let reader = file.get_row_group(group)?.get_column_reader(index)?;
+                    current = Some(get_typed_column_reader(reader));
+                    continue;
+                };
                 let (mut definitions, mut repetitions, mut batch) = (vec![], vec![], vec![]);
                 let (.., slots) = reader.read_records(
-                    BATCH_ROWS,
+                    BATCH_ROWS.min(rows - bounds.len()),
                     Some(&mut definitions),
                     Some(&mut repetitions),
                     &mut batch,
                 )?;
                 if slots == 0 {
-                    break;
+                    current = None;
                 }
                 if values.len() + bounds.len() > MAX_VALUES || values.try_reserve(slots).is_err() {
                     return Err(Fault::TooLarge);
@@ -126,8 +163,9 @@ impl Column<'_> {
                     }
                 }
             }
-        }
-        bounds.push(values.len());
-        Ok(Cells { values, bounds })
+            bounds.push(values.len());
+            Ok(Cells { values, bounds })
+        };
+        Ok(Box::new(move |rows| contain(|| next(rows))))
     }
 }

@@ -1,8 +1,10 @@
 //! Parquet files: a column for each feature, or one column with a list in each row.
 
 mod column;
+mod sequence;
 
 use std::fs::File;
+use std::sync::Arc;
 
 use column::{Cells, Column};
 use parquet::errors::ParquetError;
@@ -30,12 +32,20 @@ impl From<ParquetError> for Fault {
 }
 
 /// An open file.
-pub struct Parquet(SerializedFileReader<File>);
+pub struct Parquet(Arc<dyn FileReader>);
 
 impl Parquet {
     /// Reads the file's footer.
     pub fn open(file: File) -> Result<Self, Fault> {
-        contain(|| Ok(Self(SerializedFileReader::new(file)?)))
+        contain(|| Ok(Self(Arc::new(SerializedFileReader::new(file)?))))
+    }
+
+    fn columns(&self) -> Vec<Column<'_>> {
+        let schema = self.0.metadata().file_metadata().schema_descr();
+        (0..schema.num_columns())
+            .map(|index| Column { file: &self.0, index, description: schema.column(index) })
+            .filter(|column| !column.name().starts_with("__index_level_"))
+            .collect()
     }
 
     /// The column `name`, or else the columns that suit `role`.
@@ -45,18 +55,8 @@ impl Parquet {
         role: Role,
         notes: &mut Vec<String>,
     ) -> Result<Array, Fault> {
-        let schema = self.0.metadata().file_metadata().schema_descr();
-        let columns: Vec<Column> = (0..schema.num_columns())
-            .map(|index| Column { file: &self.0, index, description: schema.column(index) })
-            .filter(|column| !column.name().starts_with("__index_level_"))
-            .collect();
-        let chosen = match name {
-            Some(name) => {
-                let (_, name) = find_name(&names(&columns), name)?;
-                columns.iter().filter(|column| column.name() == name).collect()
-            }
-            None => choose(&columns, role)?,
-        };
+        let columns = self.columns();
+        let chosen = named_or_chosen(&columns, name, role)?;
         if name.is_none() && chosen.len() < columns.len() {
             notes.push(format!("only these columns are read: {}", listing(names(chosen.clone()))));
         }
@@ -70,6 +70,16 @@ impl Parquet {
 
 fn names<'a>(columns: impl IntoIterator<Item = &'a Column<'a>>) -> Vec<String> {
     columns.into_iter().map(Column::name).collect()
+}
+
+fn named_or_chosen<'a>(
+    columns: &'a [Column<'a>],
+    name: Option<&str>,
+    role: Role,
+) -> Result<Vec<&'a Column<'a>>, Fault> {
+    let Some(name) = name else { return choose(columns, role) };
+    let (_, name) = find_name(&names(columns), name)?;
+    Ok(columns.iter().filter(|column| column.name() == name).collect())
 }
 
 fn choose<'a>(columns: &'a [Column<'a>], role: Role) -> Result<Vec<&'a Column<'a>>, Fault> {

@@ -1,0 +1,87 @@
+//! Columns in batches, a page at a time however large a row group is.
+
+use super::column::{Batches, Column};
+use super::{Parquet, named_or_chosen, names};
+use crate::matrices::fault::Fault;
+use crate::matrices::file::Role;
+use crate::matrices::grid::{Shape, to_row_major};
+use crate::matrices::sequence::{CellSequence, RowSequence};
+use crate::pairs::is_label_name;
+
+fn has_cells(column: &Column) -> bool {
+    column.is_text()
+        || (column.is_integer() && (!column.is_list() || is_label_name(&column.name())))
+}
+
+impl Parquet {
+    pub fn matrices_and_cells(&self) -> (Vec<String>, Vec<String>) {
+        let columns = self.columns();
+        let is_matrix =
+            |column: &&Column| column.is_numeric() && column.is_list() && !has_cells(column);
+        (names(columns.iter().filter(is_matrix)), names(columns.iter().filter(|x| has_cells(x))))
+    }
+
+    pub fn row_sequence(
+        &self,
+        name: Option<&str>,
+        role: Role,
+    ) -> Result<(Shape, RowSequence), Fault> {
+        let columns = self.columns();
+        let chosen = named_or_chosen(&columns, name, role)?;
+        if let [column] = chosen[..] {
+            if !column.is_list() && name.is_none() {
+                return Err(Fault::Unusable(
+                    "no column holds a list of numbers in each row".into(),
+                ));
+            }
+            let width = column.number_batches()?(1)?.values.len();
+            if width == 0 && self.count() > 0 {
+                return Err(Fault::Unusable("row 1 has no vector".into()));
+            }
+            let mut batches = column.number_batches()?;
+            let shape = Shape::new(&[self.count(), width])?;
+            return Ok((shape, Box::new(move |rows| read_even(&mut batches, rows, width))));
+        }
+        let shape = Shape::new(&[self.count(), chosen.len()])?;
+        let mut features =
+            chosen.into_iter().map(Column::number_batches).collect::<Result<Vec<_>, _>>()?;
+        let next = move |rows: std::ops::Range<usize>| {
+            let mut by_column = Vec::new();
+            for feature in &mut features {
+                by_column.extend(read_even(feature, rows.clone(), 1)?);
+            }
+            to_row_major(&by_column, Shape { rows: rows.len(), ..shape })
+        };
+        Ok((shape, Box::new(next)))
+    }
+
+    pub fn cell_sequence(&self, name: &str) -> Result<Option<(usize, CellSequence)>, Fault> {
+        let columns = self.columns();
+        let Some(column) = columns.iter().find(|x| x.name() == name && has_cells(x)) else {
+            return Ok(None);
+        };
+        let mut batches = column.string_batches()?;
+        let next = move |rows| Ok(batches(rows)?.rows().map(<[String]>::to_vec).collect());
+        Ok(Some((self.count(), Box::new(next))))
+    }
+
+    fn count(&self) -> usize {
+        self.0.metadata().file_metadata().num_rows().try_into().unwrap_or(0)
+    }
+}
+
+/// The values of `rows`, each of which must have `width` of them.
+fn read_even(
+    batches: &mut Batches<f32>,
+    rows: std::ops::Range<usize>,
+    width: usize,
+) -> Result<Vec<f32>, Fault> {
+    let cells = batches(rows.len())?;
+    if let Some((row, values)) =
+        (rows.start + 1..).zip(cells.rows()).find(|(_, x)| x.len() != width)
+    {
+        let cause = format!("row {row} has {} values that are not null, not {width}", values.len());
+        return Err(Fault::Unusable(cause));
+    }
+    if cells.rows().len() == rows.len() { Ok(cells.values) } else { Err(Fault::cut_short()) }
+}
