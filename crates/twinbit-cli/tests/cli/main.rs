@@ -6,3 +6,4 @@ mod fixture;
 mod learning;
 mod real_data;
 mod usage;
+mod vectors;

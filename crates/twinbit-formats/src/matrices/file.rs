@@ -138,7 +138,8 @@ impl MatrixFile {
                     archive.names().into_iter().partition(|name| {
                         archive.numeric_shape(name).is_some_and(|shape| shape.columns > 1)
                     });
-                others.retain(|name| matches!(archive.cell_sequence(name), Ok(Some(_))));
+                // Those that cannot be read stay, so that pickled paths are refused and not ignored.
+                others.retain(|name| !matches!(archive.cell_sequence(name), Ok(None)));
                 (matrices, others)
             }
             Format::Npy | Format::Table(_) => Default::default(),

@@ -6,6 +6,7 @@ mod formats;
 mod labels;
 mod real_files;
 mod tables;
+mod vectors;
 
 use std::path::Path;
 

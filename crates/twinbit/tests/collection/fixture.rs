@@ -3,8 +3,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use twinbit::embed::{self, Embedder, RgbImage, TextVectors};
+use twinbit::formats::export::npy;
+use twinbit::formats::matrices::MatrixRef;
 use twinbit::{
-    Collection, Found, Item, Matrix, Query, Report, SearchOptions, Silent, UpdateOptions, View,
+    Collection, Found, ImportOptions, Item, Matrix, Query, Report, SearchOptions, Silent,
+    UpdateOptions, View,
 };
 
 /// Gives image number n, and any text that starts with the number n, row n of a table.
@@ -116,6 +119,17 @@ impl Folder {
         self.collection().update(&options, &Silent)
     }
 
+    /// Writes the vectors of the images `numbers` as a `.npy` file.
+    pub fn vectors(&self, name: &str, numbers: std::ops::Range<usize>) {
+        let rows = self.lookup.images.rows().select(&Vec::from_iter(numbers));
+        self.write(name, npy_of(&rows));
+    }
+
+    pub fn import(&self, name: &str, options: ImportOptions) -> twinbit::Result<Report> {
+        let vectors = MatrixRef { path: self.path(name), variable: None };
+        self.collection().import(&vectors, &options, &Silent)
+    }
+
     pub fn pairs(&self, table: &str) -> UpdateOptions {
         UpdateOptions { pairs: Some(self.path(table)), ..UpdateOptions::default() }
     }
@@ -140,6 +154,16 @@ impl Folder {
         let options = SearchOptions { find: view, k: usize::MAX, ..SearchOptions::default() };
         sorted_names(&self.search(0, options).unwrap())
     }
+}
+
+pub fn npy_of(rows: &Matrix) -> Vec<u8> {
+    [&npy::header("<f4", &[rows.len(), rows.width()]), bytemuck::cast_slice(rows.values())].concat()
+}
+
+#[track_caller]
+pub fn assert_refused<T>(outcome: twinbit::Result<T>, cause: &str) {
+    let message = outcome.err().expect("it is refused").to_string();
+    assert!(message.contains(cause), "{message}");
 }
 
 pub fn names(found: &Found) -> Vec<String> {

@@ -2,7 +2,10 @@
 
 mod annotations;
 mod codes;
+mod exporting;
 mod fixture;
+mod importing;
+mod recall;
 mod searching;
 mod training;
 mod updating;

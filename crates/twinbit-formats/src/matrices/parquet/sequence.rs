@@ -27,13 +27,13 @@ impl Parquet {
         role: Role,
     ) -> Result<(Shape, RowSequence), Fault> {
         let columns = self.columns();
-        let chosen = named_or_chosen(&columns, name, role)?;
+        let mut chosen = named_or_chosen(&columns, name, role)?;
+        // Plain whole numbers are sizes, counts and the like.
+        chosen.retain(|column| name.is_some() || column.is_list() || !column.is_integer());
+        if name.is_none() && chosen.len() <= 1 && !chosen.iter().any(|column| column.is_list()) {
+            return Err(Fault::Unusable("no column holds a list of numbers in each row".into()));
+        }
         if let [column] = chosen[..] {
-            if !column.is_list() && name.is_none() {
-                return Err(Fault::Unusable(
-                    "no column holds a list of numbers in each row".into(),
-                ));
-            }
             let width = column.number_batches()?(1)?.values.len();
             if width == 0 && self.count() > 0 {
                 return Err(Fault::Unusable("row 1 has no vector".into()));
