@@ -7,7 +7,18 @@ from ._hasher import Hasher, load
 from ._index import Index, Only, Without
 from ._methods import Additive, Classifier, Cmfh, Cvh, Djsah, Scm, Scmh
 from ._native import __version__, get_threads, set_progress, set_threads
-from ._records import Cell, CodeSet, Gain, Hit, Info, Report, Trained
+from ._records import (
+    Cell,
+    CodeSet,
+    Exported,
+    Gain,
+    Hit,
+    Info,
+    Recall,
+    RecallReport,
+    Report,
+    Trained,
+)
 from .errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -34,6 +45,7 @@ __all__ = [
     "Cvh",
     "Djsah",
     "Embedder",
+    "Exported",
     "FileError",
     "FormatError",
     "Gain",
@@ -45,6 +57,8 @@ __all__ = [
     "MissingFileError",
     "NotFittedError",
     "Only",
+    "Recall",
+    "RecallReport",
     "Report",
     "Results",
     "Scm",

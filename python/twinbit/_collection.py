@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._hasher import Hasher, as_hasher
-from ._inputs import EmbedderArguments, one_or_many
-from ._records import CodeSet, Gain, Hit, Info, Report, Trained
+from ._inputs import EmbedderArguments, as_single_row, one_or_many
+from ._records import CodeSet, Exported, Gain, Hit, Info, Recall, RecallReport, Report, Trained
 from .errors import ArgumentError, TwinbitWarning
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from ._types import StrPath
+    from ._types import Matrix, StrPath
 
 Forgettable = Literal["pairs", "exclude"]
 
@@ -23,14 +23,16 @@ Forgettable = Literal["pairs", "exclude"]
 class Collection:
     """The images and texts of one folder. It is the collection that the command line uses.
 
-    Nothing is written until the first `update`. A collection remembers its embedder, so the
-    arguments after `store` are needed only that once.
+    Nothing is written until the first `update` or `import_vectors`. A collection remembers its
+    embedder, so the arguments from `embedder` on are needed only that once.
 
     Args:
         folder: The folder.
+        create: Makes the folder if it is missing, as a home for imported vectors.
         store: Where the collection is kept, in place of `folder/.twinbit`.
         embedder: "siglip" is pretrained; "classic" is fitted on the folder and downloads nothing.
-        model: For siglip: a model on huggingface.co, or a folder with one.
+        model: For siglip: a model on huggingface.co, or a folder with one. "none" says that
+            imported vectors come from some other model.
         words: For classic: a file of word vectors. Without one they are learned from the texts.
         sift: For classic: where descriptors are taken.
         word_model: For classic: how word vectors are learned.
@@ -40,6 +42,7 @@ class Collection:
         self,
         folder: StrPath,
         *,
+        create: bool = False,
         store: StrPath | None = None,
         embedder: Literal["siglip", "classic"] | None = None,
         model: StrPath | None = None,
@@ -48,7 +51,7 @@ class Collection:
         word_model: Literal["skip-gram", "cbow"] | None = None,
     ) -> None:
         self._embedder = EmbedderArguments(embedder, model, words, sift, word_model)
-        self._native = _native.Collection(folder, store, self._embedder)
+        self._native = _native.Collection(folder, store, self._embedder, create)
 
     @property
     def folder(self) -> Path:
@@ -65,17 +68,19 @@ class Collection:
         pairs: StrPath | None = None,
         labels_from_folders: bool | None = None,
         exclude: str | Iterable[str] = (),
+        bits: int | None = None,
         forget: Forgettable | Iterable[Forgettable] = (),
         prune: bool = False,
     ) -> Report:
         """Embeds new and changed files, forgets deleted ones, and keeps the codes current.
 
-        The collection remembers the first three arguments. An interrupted update resumes.
+        The collection remembers the first four arguments. An interrupted update resumes.
 
         Args:
             pairs: A table of image paths, texts and labels.
             labels_from_folders: Whether the name of an image's folder is a label.
             exclude: Patterns for files and folders to leave out, on top of earlier ones.
+            bits: The length of the default set's codes. `recall` helps to choose it.
             forget: Drops the remembered table or patterns.
             prune: Removes missing files even where their drive may just be offline.
         """
@@ -83,6 +88,7 @@ class Collection:
             "pairs": pairs,
             "labels_from_folders": labels_from_folders,
             "exclude": one_or_many(exclude),
+            "bits": bits,
             "forget": one_or_many(forget),
             "prune": prune,
         }
@@ -93,12 +99,33 @@ class Collection:
         report = self._native.refresh()
         return None if report is None else _report(report)
 
+    def import_vectors(
+        self,
+        path: StrPath,
+        *,
+        codes_only: bool = False,
+        bits: int | None = None,
+        prune: bool = False,
+    ) -> Report:
+        """Adds an image for each row of your own vectors, or replaces it if the row has changed.
+
+        Args:
+            path: A .npy, .npz or Parquet file as FILE[:VAR], or an output folder of clip-retrieval.
+            codes_only: Keeps the codes and not the vectors: far smaller, but hits are approximate.
+            bits: As in `update`.
+            prune: Removes the items that came from this file earlier and have left it.
+        """
+        options = {"codes_only": codes_only, "bits": bits, "prune": prune}
+        return _report(self._native.import_vectors(path, options))
+
     def search(
         self,
         text: str | None = None,
         k: int = 10,
         *,
         image: StrPath | None = None,
+        vector: Matrix | None = None,
+        vector_of: Literal["image", "text"] = "image",
         find: Literal["images", "texts"] = "images",
         using: str | None = None,
         labels: str | Iterable[str] = (),
@@ -111,6 +138,8 @@ class Collection:
             text: A description.
             k: How many hits.
             image: An image file, which need not be in the collection.
+            vector: An embedding, at any scale. It needs no model.
+            vector_of: What `vector` stands for, which trained sets and classic need to know.
             find: Which kind of item to return.
             using: A code set that `train` made.
             labels: Only items that have one of these.
@@ -125,12 +154,14 @@ class Collection:
             "under": under,
             "exclude": one_or_many(exclude),
         }
-        if text is not None and image is None:
+        if sum(query is not None for query in (text, image, vector)) != 1:
+            raise ArgumentError("text, image, vector: pass exactly one of them")
+        if text is not None:
             hits, notes = self._native.search_text(text, options)
-        elif image is not None and text is None:
+        elif image is not None:
             hits, notes = self._native.search_image(image, options)
         else:
-            raise ArgumentError("text, image: pass exactly one of them")
+            hits, notes = self._native.search_vector(as_single_row(vector), vector_of, options)
         for note in notes:
             warnings.warn(note, TwinbitWarning, stacklevel=2)
         return [Hit(**hit) for hit in hits]
@@ -159,11 +190,44 @@ class Collection:
         info["code_sets"] = [CodeSet(**code_set) for code_set in info["code_sets"]]
         return Info(**info)
 
+    def recall(
+        self,
+        bits: int | Iterable[int] = (),
+        *,
+        k: int = 10,
+        sample: int | None = None,
+        texts: str | Iterable[str] = (),
+        seed: int = 0,
+    ) -> RecallReport:
+        """Measures what each code length would find here, for text and for image queries.
+
+        Args:
+            bits: The code lengths. The default is the usual ones and the collection's own.
+            k: The number of hits that a query asks for.
+            sample: The most images to search. A larger collection is sampled.
+            texts: Text queries, in place of the collection's own texts or of everyday phrases.
+            seed: The seed for the sample and the queries.
+        """
+        options = {
+            "bits": one_or_many(bits),
+            "k": k,
+            "sample": sample,
+            "texts": one_or_many(texts),
+            "seed": seed,
+        }
+        report = self._native.recall(options)
+        report["rows"] = [Recall(**row) for row in report["rows"]]
+        return RecallReport(**report)
+
+    def export(self, folder: StrPath, *, using: str | None = None) -> Exported:
+        """Fills a new or empty folder with codes, ids and the model, for Faiss and pgvector."""
+        return Exported(**self._native.export(folder, using))
+
     def __getstate__(self) -> tuple[Path, Path | None, EmbedderArguments]:
         return self.folder, self._native.store, self._embedder
 
     def __setstate__(self, state: tuple[Path, Path | None, EmbedderArguments]) -> None:
-        self._embedder, self._native = state[2], _native.Collection(*state)
+        self._embedder, self._native = state[2], _native.Collection(*state, False)
 
     def __repr__(self) -> str:
         return f"Collection({str(self.folder)!r})"

@@ -63,6 +63,11 @@ def as_matrix(value: Any, name: str) -> Any:
     return matrix if is_readable else matrix.astype(np.float64)
 
 
+def as_single_row(vector: Any) -> Any:
+    """A vector as a matrix of one row. Anything else is left for `as_matrix` to judge."""
+    return [vector] if _is_row(vector) else vector
+
+
 def as_labels(labels: Any) -> Any:
     """A matrix of class numbers or of 0 and 1, or else a list of names for each row."""
     import numpy as np

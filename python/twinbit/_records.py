@@ -15,7 +15,9 @@ class Hit:
 
     Attributes:
         score: The cosine with the query; with a trained set, that of their projections.
-        path: An image's absolute path. `relative_path` starts from the collection's folder.
+        path: An image's absolute path. `relative_path` starts from the collection's folder. For an
+            imported image that is not a file here, both are the name that it was imported with.
+        id: An imported image's id, or its row's number if it has neither an id nor a path.
         text: A text.
         captions: An image's captions.
     """
@@ -23,6 +25,7 @@ class Hit:
     score: float
     path: str | None
     relative_path: str | None
+    id: str | None
     text: str | None
     labels: list[str]
     captions: list[str]
@@ -67,6 +70,8 @@ class Info:
     """What a collection holds, as `twinbit info` shows it.
 
     Attributes:
+        imported: How many of the images came from files of vectors.
+        codes_only: Whether some of those are kept as codes alone.
         labels: The number of images that have each label.
         code_sets: Empty for a small collection, which is searched by its vectors alone.
     """
@@ -79,6 +84,8 @@ class Info:
     labels_from_folders: bool
     exclude: list[str]
     images: int
+    imported: int
+    codes_only: bool
     texts: int
     links: int
     missing: int
@@ -86,6 +93,44 @@ class Info:
     labels: dict[str, int]
     code_sets: list[CodeSet]
     disk_bytes: int
+
+
+@dataclass
+class Recall:
+    """The share of the exact best k images that codes of one length find, for queries of `view`.
+
+    Attributes:
+        codes: By the codes alone.
+        rescored: After the shortlist has been ordered by its vectors.
+    """
+
+    bits: int
+    view: str
+    queries: int
+    codes: float
+    rescored: float
+
+
+@dataclass
+class RecallReport:
+    """The recall of each code length, in a search of so many `images`."""
+
+    images: int
+    shortlist: int
+    rows: list[Recall]
+    notes: list[str]
+
+
+@dataclass
+class Exported:
+    """What an export wrote. With `given_ids`, the images' ids are those of their import."""
+
+    folder: Path
+    bits: int
+    images: int
+    texts: int
+    given_ids: bool
+    files: list[str]
 
 
 @dataclass

@@ -80,6 +80,7 @@ fn of_library(error: &Error) -> Class {
         Error::NotAFolder(_)
         | Error::ReadOnly(_)
         | Error::WouldOverwrite { .. }
+        | Error::ExportExists(_)
         | Error::Database(_) => FileError::new_err,
         Error::Busy(_) => BusyError::new_err,
         Error::TooNew { .. }
