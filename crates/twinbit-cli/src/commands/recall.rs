@@ -77,7 +77,7 @@ pub fn run(collection: &Collection, args: &Args, global: &Global) -> Result<(), 
         "The share of the exact top {} that is found among {} images:\n",
         options.k, report.images
     )?;
-    writeln!(out, "Queries      Bits  Bytes  Codes alone  Rescoring {}", report.shortlist)?;
+    writeln!(out, "Queries      Bits  Bytes  Codes alone   Rescored")?;
     let mut rows = report.rows;
     rows.sort_by_key(|row| std::cmp::Reverse(row.from.number()));
     for row in rows {

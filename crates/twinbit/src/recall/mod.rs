@@ -13,7 +13,7 @@ use twinbit_index::{Index, Search};
 
 use self::queries::split;
 use self::truth::Queries;
-use crate::search::shortlist_length;
+use crate::search::Shortlist;
 use crate::{Collection, Error, Result, View, code_set};
 
 const USUAL_BITS: [usize; 6] = [32, 64, 128, 256, 512, 768];
@@ -63,7 +63,7 @@ pub struct Recall {
 pub struct RecallReport {
     /// The number of images that were searched.
     pub images: usize,
-    /// The length of the shortlist.
+    /// The most vectors that a query rescores.
     pub shortlist: usize,
     /// By rising length, with text queries first.
     pub rows: Vec<Recall>,
@@ -111,7 +111,8 @@ impl Collection {
         }
         lengths.sort_unstable();
         lengths.dedup();
-        let shortlist = shortlist_length(k, database.len()).min(database.len());
+        let shortlist = Shortlist::new(k, database.len());
+        let longest = shortlist.longest.min(database.len());
         let mut rows = Vec::new();
         for bits in lengths {
             let model = Additive { bits, seed: options.seed }
@@ -124,19 +125,18 @@ impl Collection {
                     View::Image.number(),
                     queries.vectors.rows(),
                 )?;
-                let hits = index.best(weights.rows(), &Search::top(shortlist))?;
-                let within =
-                    |length| queries.recall(&database, &hits, length, k.min(database.len()));
-                let (from, queries) = (queries.view, queries.vectors.len());
+                let hits = index.best(weights.rows(), &Search::top(longest))?;
+                let [codes, rescored] =
+                    queries.recall(&database, &hits, shortlist, k.min(database.len()));
                 rows.push(Recall {
                     bits,
-                    from,
-                    queries,
-                    codes: within(k),
-                    rescored: within(shortlist),
+                    from: queries.view,
+                    queries: hits.len(),
+                    codes,
+                    rescored,
                 });
             }
         }
-        Ok(RecallReport { images: database.len(), shortlist, rows, notes })
+        Ok(RecallReport { images: database.len(), shortlist: longest, rows, notes })
     }
 }

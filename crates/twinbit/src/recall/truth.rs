@@ -2,9 +2,11 @@
 
 use rayon::prelude::*;
 use twinbit_core::Matrix;
+use twinbit_core::vector::dot;
 use twinbit_index::Scored;
 
 use crate::View;
+use crate::search::Shortlist;
 
 /// Exact scores come from one product for so many queries.
 const QUERY_BATCH: usize = 64;
@@ -31,21 +33,31 @@ impl Queries {
         Self { view, vectors, bars }
     }
 
-    /// The mean share of the best `k` that lie among each query's first `length` hits. An image
+    /// The mean share of the best `k` that the codes find alone, and that rescoring finds. An image
     /// that ties with the k-th best is as good as it.
-    pub fn recall(&self, database: &Matrix, hits: &[Vec<Scored>], length: usize, k: usize) -> f64 {
+    pub fn recall(
+        &self,
+        database: &Matrix,
+        hits: &[Vec<Scored>],
+        shortlist: Shortlist,
+        k: usize,
+    ) -> [f64; 2] {
         /// Two orders of summation differ by less than this.
         const ROUNDING: f32 = 1e-6;
         let found = |(query, hits): (usize, &Vec<Scored>)| {
-            let score = |hit: &Scored| {
-                twinbit_core::vector::dot(self.vectors.row(query), database.row(hit.id as usize))
+            let score = |hit: &Scored| dot(self.vectors.row(query), database.row(hit.id as usize));
+            let scores: Vec<f32> = hits.iter().map(score).collect();
+            let longer = |&length: &usize| {
+                Some(shortlist.needed(&scores[..length]).min(scores.len()))
+                    .filter(|&needed| needed > length)
             };
-            hits.iter()
-                .take(length)
-                .filter(|hit| score(hit) >= self.bars[query] - ROUNDING)
-                .take(k)
-                .count()
+            let rescored = std::iter::successors(Some(0), longer).last().unwrap_or(0);
+            let is_hit = |score: &&f32| **score >= self.bars[query] - ROUNDING;
+            [k, rescored].map(|length| scores.iter().take(length).filter(is_hit).take(k).count())
         };
-        hits.par_iter().enumerate().map(found).sum::<usize>() as f64 / (k * hits.len()) as f64
+        let found: Vec<[usize; 2]> = hits.par_iter().enumerate().map(found).collect();
+        [0, 1].map(|way| {
+            found.iter().map(|counts| counts[way]).sum::<usize>() as f64 / (k * hits.len()) as f64
+        })
     }
 }

@@ -11,19 +11,19 @@ use crate::store::damaged;
 use crate::{Result, View};
 
 /// q · x̂ = q · μ + Σ wⱼ bⱼ, where x̂ is the vector that an additive code stands for.
-pub(super) struct Estimate<'a> {
-    weights: &'a [f32],
+pub(super) struct Estimate {
+    weights: Vec<f32>,
     /// q · μ.
     offset: f32,
 }
 
-impl<'a> Estimate<'a> {
-    pub fn new(model: &dyn Hasher, to: View, query: &[f32], weights: &'a [f32]) -> Result<Self> {
+impl Estimate {
+    pub fn new(model: &dyn Hasher, to: View, query: &[f32], weights: Vec<f32>) -> Result<Self> {
         let model = (model as &dyn Any).downcast_ref::<AdditiveModel>().ok_or_else(damaged)?;
         // With every bⱼ = −1, q · x̂ = q · μ − Σ wⱼ.
         let lowest = Codes::new(vec![0; weights.len().div_ceil(8)], weights.len())?;
         let decoded = model.decode(to.number(), &lowest)?;
-        Ok(Self { weights, offset: dot(query, decoded.values()) + weights.iter().sum::<f32>() })
+        Ok(Self { offset: dot(query, decoded.values()) + weights.iter().sum::<f32>(), weights })
     }
 
     pub fn cosine(&self, code: Vec<u8>) -> Result<f32> {
@@ -31,7 +31,7 @@ impl<'a> Estimate<'a> {
         if code.len() != 1 {
             return Err(damaged().into());
         }
-        let sum: f32 = code.signs(0).zip(self.weights).map(|(sign, weight)| sign * weight).sum();
+        let sum: f32 = code.signs(0).zip(&self.weights).map(|(sign, weight)| sign * weight).sum();
         Ok((self.offset + sum).clamp(-1.0, 1.0))
     }
 }

@@ -3,6 +3,7 @@
 mod estimate;
 mod filter;
 mod rank;
+mod shortlist;
 
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use twinbit_embed::picture;
 
 pub use self::filter::Filter;
 use self::rank::Ranking;
-pub(crate) use self::rank::shortlist_length;
+pub(crate) use self::shortlist::Shortlist;
 use crate::code_set::{self, CROSS_SET, DEFAULT_SET};
 use crate::store::Store;
 use crate::{Collection, Error, Item, Result, View};
