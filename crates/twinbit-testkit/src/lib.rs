@@ -13,6 +13,16 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) {
     std::fs::write(path, bytes).unwrap();
 }
 
+/// An `.npz` file with the bytes of an `.npy` file for each variable.
+pub fn npz(variables: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in variables {
+        zip.start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
 /// A picture of coloured squares that differs for each seed.
 pub fn squares(seed: u64) -> RgbImage {
     let mut rng = fastrand::Rng::with_seed(seed);

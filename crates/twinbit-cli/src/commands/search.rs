@@ -153,15 +153,15 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         true => pathdiff::diff_paths(collection.root().join(path), &here).unwrap_or_default(),
         false => folder.join(path),
     };
+    // An imported item need not be a file, and then its name is no path.
+    let locate = |path: &Path| match has_imports && !collection.root().join(path).exists() {
+        true => path.to_owned(),
+        false => locate(path),
+    };
     // A name that starts with a dash would be an option to the next command.
     let locate = |path: &Path| match locate(path) {
         path if path.as_os_str().as_encoded_bytes().starts_with(b"-") => Path::new(".").join(path),
         path => path,
-    };
-    // An imported item need not be a file, and then its name is no path.
-    let locate = |path: &Path| match collection.root().join(path).exists() || !has_imports {
-        true => locate(path),
-        false => path.to_owned(),
     };
     if global.json {
         (1..).zip(&found.hits).try_for_each(|(rank, hit)| print_json(to_json(rank, hit)))?;

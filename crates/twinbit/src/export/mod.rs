@@ -45,7 +45,7 @@ pub struct Exported {
 
 impl Collection {
     /// Writes the codes and ids of all items that searches can find, and the model that makes
-    /// query codes, into `folder`. That must be new or empty, and is filled in one step.
+    /// query codes, into `folder`. That must be new or empty, and gets no file until all are whole.
     ///
     /// A collection that is too small to have codes gets some for this export alone.
     pub fn export(

@@ -54,8 +54,8 @@ impl Collection {
         };
         let known = existing.as_ref().map(|(store, _)| store);
         let settings = self.settings_for_import(known, &files, options, progress)?;
-        let needs_model =
-            options.codes_only && !known.map_or(Ok(false), |store| has_model(store, &settings))?;
+        // While the default set can still change, it is fitted for the rows that it will stand for.
+        let needs_model = options.codes_only && !known.map_or(Ok(false), Store::has_bare_codes)?;
         let survey = Survey::of(&files, needs_model, progress)?;
 
         let (store, _lock) = match existing {
@@ -73,7 +73,13 @@ impl Collection {
             store.set_listing_digest(None)?;
             store.put_import(&import)
         })?;
-        if let Some(samples) = survey.samples {
+        if let Some(mut samples) = survey.samples {
+            let stored = code_set::training_samples(&store, [files.width(); 2])?;
+            for (sample, stored) in samples.iter_mut().zip(stored) {
+                if stored.len() > sample.len() {
+                    *sample = stored;
+                }
+            }
             let model = code_set::fit_default(&settings, &samples, progress)?;
             code_set::install(&store, DEFAULT_SET, &model, progress)?;
         }
@@ -133,14 +139,6 @@ impl Collection {
         }
         Ok(settings)
     }
-}
-
-/// Whether the default set can encode the rows as it is.
-fn has_model(store: &Store, settings: &Settings) -> Result<bool> {
-    let is_long_enough =
-        store.code_set(DEFAULT_SET)?.is_some_and(|set| set.bits == settings.default_bits());
-    // While it still can be, it is fitted on the rows that it will have to stand in for.
-    Ok(is_long_enough && store.has_bare_codes()?)
 }
 
 fn check_codes_only(store: &Store, files: &VectorFiles) -> Result<()> {

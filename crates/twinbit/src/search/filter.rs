@@ -62,7 +62,8 @@ impl Filter {
         // As written first, since a linked folder is indexed under the link's name.
         let written: PathBuf = path.components().collect();
         for path in [Some(written), dunce::canonicalize(&path).ok()].into_iter().flatten() {
-            let Ok(folder) = path.strip_prefix(root).map(path_to_name) else { continue };
+            // Imported paths can lie outside the folder.
+            let folder = path_to_name(path.strip_prefix(root).unwrap_or(&path));
             let group =
                 if folder.is_empty() { Group::View(View::Image) } else { Group::Folder(&folder) };
             let mut ids = store.members(group)?;

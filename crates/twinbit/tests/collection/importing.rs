@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use twinbit::formats::export::npy;
 use twinbit::{
-    Collection, ImportOptions, Matrix, NO_MODEL, Query, SearchOptions, Silent, UpdateOptions, View,
+    Collection, Filter, ImportOptions, Matrix, NO_MODEL, Query, SearchOptions, Silent,
+    UpdateOptions, View,
 };
 
 use crate::fixture::{Folder, assert_refused, names, npy_of, skipped};
@@ -67,6 +69,44 @@ fn imported_items_outlive_every_update_beside_real_files() {
     let info = folder.collection().info().unwrap();
     assert_eq!((info.images, info.imported, info.texts, info.links), (21, 20, 20, 20));
     assert_eq!((folder.best(3), folder.best(20)), ("clip#3".into(), "20.ppm".into()));
+}
+
+#[test]
+fn rows_with_paths_stand_for_their_files_and_keep_their_captions_and_labels() {
+    let folder = Folder::new();
+    let strings = |cells: [&str; 4]| {
+        let values = cells.iter().flat_map(|cell| format!("{cell:\0<400}").into_bytes());
+        npy::header("|S400", &[4]).into_iter().chain(values).collect()
+    };
+    let inside = folder.collection().root().join("a/0.ppm");
+    let variables = [
+        ("image", npy_of(&folder.lookup.images.rows().select(&[0, 1, 1, 2]))),
+        ("path", strings([inside.to_str().unwrap(), "/far/1.jpg", "/far/1.jpg", "/far/1.jpg"])),
+        ("caption", strings(["zero", "", "", ""])),
+        ("label", strings(["Red", "red", "blue", "green"])),
+    ];
+    folder.write("v.npz", twinbit_testkit::npz(&variables));
+    folder.image("a/0.ppm", 0);
+    let report = folder.import("v.npz", plain()).unwrap();
+    assert_eq!((report.added, skipped(&report)), (2, vec!["/far/1.jpg"]));
+    assert_eq!(folder.embedded_by(|| folder.update().unchanged), (0, 2));
+
+    let hits = folder.search(0, Default::default()).unwrap().hits;
+    assert_eq!(
+        (hits[0].captions.join(" "), hits[1].labels.join(" ")),
+        ("zero".into(), "blue red".into())
+    );
+    let filtered =
+        |filter| names(&folder.search(0, SearchOptions { filter, ..Default::default() }).unwrap());
+    assert_eq!(filtered(Filter { under: Some("a".into()), ..Default::default() }), ["a/0.ppm"]);
+    assert_eq!(
+        filtered(Filter { under: Some("/far".into()), ..Default::default() }),
+        ["/far/1.jpg"]
+    );
+    assert_eq!(
+        filtered(Filter { labels: vec!["blue".into()], ..Default::default() }),
+        ["/far/1.jpg"]
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use twinbit::{Error, Filter, Query, SearchOptions, Silent, View};
+use twinbit::{Error, Filter, Query, SearchOptions, Silent, UpdateOptions, View};
 
 use crate::fixture::{Folder, names, sorted_names};
 
@@ -28,6 +28,26 @@ fn all_four_directions_work() {
             assert!((found.hits[0].score - 1.0).abs() < 1e-4);
         }
     }
+}
+
+#[test]
+fn filters_follow_images_that_move_and_go() {
+    let folder = Folder::new();
+    folder.image("a/b/1.ppm", 1);
+    folder.image("c/2.ppm", 2);
+    let options = UpdateOptions { labels_from_folders: Some(true), ..Default::default() };
+    folder.update_with(options).unwrap();
+    let under = |path: &str| {
+        let filter = Filter { under: Some(path.into()), ..Default::default() };
+        folder.search(1, SearchOptions { filter, ..Default::default() }).map(|found| names(&found))
+    };
+    assert_eq!(under("a").unwrap(), ["a/b/1.ppm"]);
+    folder.rename("a/b/1.ppm", "c/1.ppm");
+    folder.remove("c/2.ppm");
+    folder.update();
+    assert!(under("a").is_err());
+    assert_eq!(under("c").unwrap(), ["c/1.ppm"]);
+    assert_eq!(folder.collection().info().unwrap().labels, [("c".into(), 1)]);
 }
 
 #[test]
