@@ -14,7 +14,9 @@ use crate::fixtures::{Folder, npy, npy_raw, npz, parquet};
 const FIRST_ID: i64 = (1 << 60) + 1;
 
 /// The image values, the text values and the facts of all rows.
-fn read(source: &MatrixRef) -> Result<(Vec<f32>, Vec<f32>, Vec<RowFacts>), Error> {
+type Content = (Vec<f32>, Vec<f32>, Vec<RowFacts>);
+
+fn read(source: &MatrixRef) -> Result<Content, Error> {
     let (mut images, mut texts, mut facts) = (Vec::new(), Vec::new(), Vec::new());
     VectorFiles::open(source)?.for_each_batch(|batch| {
         assert_eq!(batch.first_row, facts.len());
