@@ -1,6 +1,7 @@
 """Text-to-image recall at equal bytes, and the time to train and encode: `recall.py DATA`."""
 
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import numpy.typing as npt
 import twinbit
-from report import DOCS, figure, timed, write_table
+from report import DOCS, figure, write_table
+from threadpoolctl import threadpool_limits
 
 Floats = npt.NDArray[np.float32]
 Ids = npt.NDArray[np.integer]
@@ -56,6 +58,11 @@ def from_factory(recipe: str, images: Floats) -> Encode:
     """The mean is taken out of the images, which leaves the ranking alone and helps the codecs."""
     mean = images.mean(axis=0)
     index = faiss.index_factory(images.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    if isinstance(index, faiss.IndexPreTransform):
+        # Only silences a warning about few rows, which would be printed thousands of times.
+        quantiser = faiss.ProductQuantizer(images.shape[1], index.sa_code_size(), 8)
+        quantiser.cp.min_points_per_centroid = 1
+        faiss.downcast_VectorTransform(index.chain.at(0)).pq = quantiser
     index.train(images - mean)
 
     def encode(database: Floats) -> Search:
@@ -94,9 +101,12 @@ CODECS: dict[str, Callable[[int, Split], Encode]] = {
 
 
 def measure(codec: str, size: int, split: Split) -> list[float]:
-    """The recall for each kind of query, then the seconds of training and of encoding."""
-    training, encode = timed(lambda: CODECS[codec](size, split))
-    encoding, search = timed(lambda: encode(split.database))
+    """The recall for each kind of query, then the CPU seconds of training and of encoding."""
+    start = time.process_time()
+    encode = CODECS[codec](size, split)
+    trained = time.process_time()
+    search = encode(split.database)
+    training, encoding = trained - start, time.process_time() - trained
     recalls = []
     for queries in split.queries.values():
         truth = np.argsort(-queries @ split.database.T)[:, :K]
@@ -121,6 +131,9 @@ def plot(results: dict[tuple[int, str], list[float]], kinds: list[str]) -> None:
 
 
 def main() -> None:
+    threadpool_limits(1)
+    faiss.omp_set_num_threads(1)
+    twinbit.set_threads(1)
     split = load(Path(sys.argv[1]))
     results = {(size, codec): measure(codec, size, split) for size in SIZES for codec in CODECS}
     kinds = [f"{len(rows):,} {kind}" for kind, rows in split.queries.items()]

@@ -112,10 +112,12 @@ fn maps<'a>(cells: &'a [Value], scoring: &'a str) -> impl Iterator<Item = (&'a V
 #[test]
 fn eval_runs_each_hash_and_training_share() {
     let desk = desk_with_stripes();
+    // Semantic Hashing's autoencoder only memorises a few dozen rows.
+    (60..300).for_each(|number| write_stripes(&desk, number));
     let row = |number: usize| format!("{0}/{number}.png,{0} stripes,{0}\n", KINDS[number % 2]);
     write(
         &desk.path("stripes/pairs.csv"),
-        "image,text,label\n".to_owned() + &(0..60).map(row).collect::<String>(),
+        "image,text,label\n".to_owned() + &(0..300).map(row).collect::<String>(),
     );
     let line = "eval stripes/pairs.csv --embedder classic --words words.txt --method scmh --sweep hash=itq,semantic,additive --sweep share=0.7,1 --json";
     let cells = desk.command(line).json();

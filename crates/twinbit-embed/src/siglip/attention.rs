@@ -1,17 +1,18 @@
 //! Multi-head attention within one image or text, with no mask.
 
 use rten_gemm::{GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::SimdOp;
 use rten_tensor::prelude::*;
 use rten_tensor::{Matrix as Strided, NdTensorView};
-use rten_vecmath::Softmax;
+use twinbit_core::vector::add_scaled;
 
+use super::activation::exponentiate;
 use super::linear::FLOAT_GEMM;
 
 pub struct Attention {
     heads: usize,
     head_width: usize,
     scores: Vec<f32>,
+    inverse_sums: Vec<f32>,
     mixed: Vec<f32>,
 }
 
@@ -32,19 +33,34 @@ impl<'a> Spaced<'a> {
 
 impl Attention {
     pub fn new(width: usize, heads: usize) -> Self {
-        Self { heads, head_width: width / heads, scores: Vec::new(), mixed: Vec::new() }
+        let [scores, inverse_sums, mixed] = Default::default();
+        Self { heads, head_width: width / heads, scores, inverse_sums, mixed }
     }
 
     /// Writes softmax(Q Kᵀ / √d) V of each head, side by side, to one row of `output` per query.
-    pub fn apply(&mut self, queries: Spaced, keys: Spaced, values: Spaced, output: &mut [f32]) {
+    ///
+    /// Each token counts as often as its size says. The attention that it gets is added to `received`.
+    pub fn apply(
+        &mut self,
+        [queries, keys, values]: [Spaced; 3],
+        sizes: &[f32],
+        output: &mut [f32],
+        mut received: Option<&mut [f32]>,
+    ) {
         let width = self.head_width;
         for head in 0..self.heads {
             let [queries, keys, values] =
                 [queries, keys, values].map(|rows| rows.head(head, width));
             let shape @ [_, tokens] = [queries.size(0), keys.size(0)];
-            multiply(&mut self.scores, queries, keys.transposed(), (width as f32).sqrt().recip());
-            for scores in self.scores.chunks_mut(tokens) {
-                Softmax::new_mut(scores).dispatch();
+            let scale = std::f32::consts::LOG2_E / (width as f32).sqrt();
+            multiply(&mut self.scores, queries, keys.transposed(), scale);
+            exponentiate(&mut self.scores, sizes, &mut self.inverse_sums);
+            if let Some(received) = &mut received {
+                for ((row, inverse), size) in
+                    self.scores.chunks(tokens).zip(&self.inverse_sums).zip(sizes)
+                {
+                    add_scaled(received, inverse * size, row);
+                }
             }
             multiply(
                 &mut self.mixed,
@@ -52,15 +68,15 @@ impl Attention {
                 values,
                 1.0,
             );
-            for (row, mixed) in output.chunks_mut(self.heads * width).zip(self.mixed.chunks(width))
-            {
-                row[head * width..][..width].copy_from_slice(mixed);
+            let rows = output.chunks_mut(self.heads * width).zip(self.mixed.chunks(width));
+            for ((row, mixed), inverse) in rows.zip(&self.inverse_sums) {
+                row[head * width..].iter_mut().zip(mixed).for_each(|(to, x)| *to = x * inverse);
             }
         }
     }
 }
 
-fn multiply(product: &mut Vec<f32>, left: Strided, right: Strided, alpha: f32) {
+pub fn multiply(product: &mut Vec<f32>, left: Strided, right: Strided, alpha: f32) {
     product.resize(left.size(0) * right.size(1), 0.0);
     let options = GemmOptions { alpha, ..GemmOptions::default() };
     FLOAT_GEMM

@@ -1,14 +1,19 @@
 //! The transformer that both towers share: layers of attention and a two-layer perceptron, each
 //! reading a normalised copy of the tokens and adding its result to them.
 
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
-use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{ApproxGelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_simd::SimdOp;
+use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 use twinbit_core::vector::add_scaled;
 
+use super::activation::gelu;
 use super::attention::{Attention, Spaced};
 use super::config::TowerConfig;
 use super::linear::{Linear, Precision, Workspace};
+use super::merging::{self, Sequence};
 use super::weights::Weights;
 use crate::Error;
 
@@ -56,7 +61,12 @@ impl Loader<'_> {
         };
         let layers = (0..self.config.num_hidden_layers).into_par_iter().map(layer);
         let heads = self.config.num_attention_heads;
-        Ok(Encoder { layers: layers.collect::<Result<_, _>>()?, width, heads })
+        Ok(Encoder {
+            layers: layers.collect::<Result<_, _>>()?,
+            width,
+            heads,
+            spare: Mutex::default(),
+        })
     }
 }
 
@@ -114,7 +124,7 @@ impl Perceptron {
         let mut row = vec![0.0; self.widen.outputs()];
         for index in 0..tokens.len() / self.narrow.outputs() {
             self.widen.output(wide, index, &mut row);
-            ApproxGelu {}.map_mut(&mut row);
+            gelu(&mut row);
             self.narrow.set_input(narrow, index, &mut row);
         }
         multiply_onto(tokens, &self.narrow, narrow);
@@ -133,30 +143,134 @@ pub struct Encoder {
     layers: Vec<Layer>,
     pub width: usize,
     pub heads: usize,
+    /// Buffers of earlier calls. Fresh ones would cost a page fault for every 4 KB.
+    spare: Mutex<Vec<Buffers>>,
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    pub work: [Workspace; 2],
+    projected: Vec<f32>,
+    attended: Vec<f32>,
+}
+
+/// Which tokens of each sequence the caller needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    All,
+    Last,
+    /// The last, and others may be [merged](merging) on the way.
+    LastRoughly,
+}
+
+/// Sequences, one after another.
+struct Batch {
+    tokens: Vec<f32>,
+    /// How many original tokens each stands for.
+    sizes: Vec<f32>,
+    lengths: Vec<usize>,
+}
+
+impl Batch {
+    fn ranges(&self) -> Vec<Range<usize>> {
+        let next = |end: &mut usize, length: &usize| {
+            *end += length;
+            Some(*end - length..*end)
+        };
+        self.lengths.iter().scan(0, next).collect()
+    }
+
+    fn retain(&mut self, remains: &[bool]) {
+        let width = self.tokens.len() / self.sizes.len();
+        let count = |range: Range<usize>| remains[range].iter().filter(|&&is| is).count();
+        self.lengths = self.ranges().into_iter().map(count).collect();
+        let mut kept = 0;
+        for from in (0..remains.len()).filter(|&token| remains[token]) {
+            self.tokens.copy_within(from * width..(from + 1) * width, kept * width);
+            self.sizes[kept] = self.sizes[from];
+            kept += 1;
+        }
+        self.tokens.truncate(kept * width);
+        self.sizes.truncate(kept);
+    }
+
+    fn merge(&mut self, norm: &LayerNorm, weights: &mut [f32]) {
+        let width = norm.scale.len();
+        let mut remains = Vec::with_capacity(weights.len());
+        for range in self.ranges() {
+            let tokens = &mut self.tokens[range.start * width..range.end * width];
+            let mut normalised = tokens.to_vec();
+            normalised.chunks_mut(width).for_each(|token| norm.apply(token));
+            let (sizes, weights) = (&mut self.sizes[range.clone()], &mut weights[range]);
+            remains.extend(merging::merge(Sequence { tokens, sizes, weights }, &normalised));
+        }
+        self.retain(&remains);
+    }
+
+    fn keep_last(&mut self) {
+        let mut remains = vec![false; self.sizes.len()];
+        self.ranges().into_iter().for_each(|range| remains[range.end - 1] = true);
+        self.retain(&remains);
+    }
 }
 
 impl Encoder {
-    /// Transforms sequences of `length` tokens each, in place.
-    pub fn apply(&self, tokens: &mut [f32], length: usize, work: &mut [Workspace; 2]) {
+    /// Lends buffers to `task`.
+    pub fn with_buffers<T>(&self, task: impl FnOnce(&mut Buffers) -> T) -> T {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut buffers = spare().pop().unwrap_or_default();
+        let result = task(&mut buffers);
+        spare().push(buffers);
+        result
+    }
+
+    /// Transforms sequences of `length` tokens each, and returns the wanted tokens.
+    pub fn apply(
+        &self,
+        tokens: Vec<f32>,
+        length: usize,
+        wanted: Wanted,
+        Buffers { work, projected, attended }: &mut Buffers,
+    ) -> Vec<f32> {
         let width = self.width;
+        let count = tokens.len() / width;
+        let mut batch =
+            Batch { tokens, sizes: vec![1.0; count], lengths: vec![length; count / length] };
         let mut attention = Attention::new(width, self.heads);
-        let mut projected = vec![0.0; length * 3 * width];
-        let mut attended = vec![0.0; length * width];
-        for layer in &self.layers {
+        projected.resize(length * 3 * width, 0.0);
+        attended.resize(length * width, 0.0);
+        for (number, layer) in self.layers.iter().enumerate() {
+            let only_last = wanted != Wanted::All && number + 1 == self.layers.len();
+            let merges =
+                wanted == Wanted::LastRoughly && number > 0 && number % 2 == 0 && !only_last;
+            let mut received = merges.then(|| vec![0.0; batch.sizes.len()]);
             let [wide, narrow] = work;
-            layer.norm.feed(tokens, &layer.project, wide);
-            for start in (0..tokens.len() / width).step_by(length) {
-                for (index, row) in (start..).zip(projected.chunks_mut(3 * width)) {
+            layer.norm.feed(&batch.tokens, &layer.project, wide);
+            let mut combined = 0;
+            for range in batch.ranges() {
+                let projected = &mut projected[..range.len() * 3 * width];
+                for (index, row) in range.clone().zip(projected.chunks_mut(3 * width)) {
                     layer.project.output(wide, index, row);
                 }
-                let part = |part| Spaced { values: &projected[part * width..], stride: 3 * width };
-                attention.apply(part(0), part(1), part(2), &mut attended);
-                for (index, row) in (start..).zip(attended.chunks_mut(width)) {
-                    layer.combine.set_input(narrow, index, row);
+                let queries = if only_last { 1 } else { range.len() };
+                let starts = [(range.len() - queries) * 3 * width, width, 2 * width];
+                let parts = starts.map(|at| Spaced { values: &projected[at..], stride: 3 * width });
+                let received = received.as_mut().map(|all| &mut all[range.clone()]);
+                attention.apply(parts, &batch.sizes[range], attended, received);
+                for row in attended.chunks_mut(width).take(queries) {
+                    layer.combine.set_input(narrow, combined, row);
+                    combined += 1;
                 }
             }
-            multiply_onto(tokens, &layer.combine, narrow);
-            layer.perceptron.apply(tokens, work);
+            if only_last {
+                batch.keep_last();
+            }
+            multiply_onto(&mut batch.tokens, &layer.combine, narrow);
+            if let Some(received) = &mut received {
+                batch.merge(&layer.perceptron.norm, received);
+            }
+            layer.perceptron.apply(&mut batch.tokens, work);
         }
+        batch.tokens
     }
 }

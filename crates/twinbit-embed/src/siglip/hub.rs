@@ -20,6 +20,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A connection that has stalled is noticed after this long; a slow one is simply resumed.
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(120);
 
+pub fn cache_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("TWINBIT_CACHE").map(PathBuf::from);
+    chosen.or_else(|| Some(dirs::cache_dir()?.join("twinbit")))
+}
+
 /// The folder that holds the model `name`, downloaded if it is not there yet.
 pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf, Error> {
     let is_part = |part: &str| {
@@ -30,11 +35,7 @@ pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf, Error> {
         .split_once('/')
         .filter(|(owner, model)| is_part(owner) && is_part(model))
         .ok_or_else(|| Error::UnknownModel(name.into()))?;
-    let cache = std::env::var_os("TWINBIT_CACHE")
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("twinbit")))
-        .ok_or(Error::NoCache)?;
-    let folder = cache.join("models").join(owner).join(model);
+    let folder = cache_folder().ok_or(Error::NoCache)?.join("models").join(owner).join(model);
     let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
 
     for file in FILES.into_iter().filter(|file| !folder.join(file).exists()) {

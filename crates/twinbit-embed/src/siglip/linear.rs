@@ -9,6 +9,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_tensor::NdTensorView;
 
+use super::converted;
 use super::weights::Weights;
 use crate::Error;
 
@@ -24,11 +25,17 @@ const ZERO_POINT: u8 = 128;
 /// The arithmetic of the large matrix products.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
-    /// 32-bit floats.
+    /// 32-bit floats, and no short cuts.
     F32,
     /// 8-bit integers, with a scale for each token and each output channel. A CPU without exact
-    /// 8-bit dot products uses floats all the same.
+    /// 8-bit dot products uses floats all the same. Near-identical tokens of a text are merged.
     Int8,
+}
+
+impl Precision {
+    fn uses_integers(self) -> bool {
+        self == Self::Int8 && !INT8_GEMM.with(GemmExecutor::may_saturate)
+    }
 }
 
 enum Kernel {
@@ -57,21 +64,20 @@ impl Linear {
     /// `weights` has one row for each value of `bias`.
     pub fn new(weights: &[f32], bias: Vec<f32>, precision: Precision) -> Self {
         let shape @ [_, inputs] = [bias.len(), weights.len() / bias.len()];
-        if precision == Precision::F32 || INT8_GEMM.with(GemmExecutor::may_saturate) {
-            let packed = FLOAT_GEMM
-                .with(|gemm| gemm.prepack_b(NdTensorView::from_data(shape, weights).transposed()));
-            return Self { kernel: Kernel::Float(packed), bias, inputs };
+        if precision.uses_integers() {
+            return Self::from_quantized(&quantize_weights(weights, inputs), bias, inputs);
         }
-        let mut bytes = vec![0; weights.len()];
-        let mut row = vec![0.0; inputs];
-        let quantize_row = |(weights, bytes): (&[f32], &mut [u8])| {
-            row.copy_from_slice(weights);
-            quantize(&mut row, bytes, 0)
-        };
-        let scales =
-            weights.chunks(inputs).zip(bytes.chunks_mut(inputs)).map(quantize_row).collect();
-        let signed = NdTensorView::from_data(shape, bytemuck::cast_slice::<u8, i8>(&bytes));
+        let packed = FLOAT_GEMM
+            .with(|gemm| gemm.prepack_b(NdTensorView::from_data(shape, weights).transposed()));
+        Self { kernel: Kernel::Float(packed), bias, inputs }
+    }
+
+    fn from_quantized(words: &[u32], bias: Vec<f32>, inputs: usize) -> Self {
+        let (scales, bytes) = words.split_at(bias.len());
+        let bytes = &bytemuck::cast_slice::<u32, i8>(bytes)[..bias.len() * inputs];
+        let signed = NdTensorView::from_data([bias.len(), inputs], bytes);
         let weights = INT8_GEMM.with(|gemm| gemm.prepack_b(signed.transposed()));
+        let scales = bytemuck::cast_slice(scales).to_vec();
         Self { kernel: Kernel::Int8 { weights, scales }, bias, inputs }
     }
 
@@ -79,18 +85,28 @@ impl Linear {
     pub fn load(
         weights: &Weights,
         names: &[String],
-        shape: [usize; 2],
+        shape @ [outputs, inputs]: [usize; 2],
         precision: Precision,
     ) -> Result<Self, Error> {
-        let (mut matrices, mut bias) = (Vec::new(), Vec::new());
+        let mut bias = Vec::new();
         for name in names {
-            matrices.push(weights.matrix(&format!("{name}.weight"), shape)?);
-            bias.extend(weights.vector(&format!("{name}.bias"), shape[0])?);
+            // No rows are read, but a config that does not fit the file is noticed.
+            weights.rows(&format!("{name}.weight"), shape, 0..0)?;
+            bias.extend(weights.vector(&format!("{name}.bias"), outputs)?);
         }
-        Ok(match &matrices[..] {
-            [matrix] => Self::new(matrix, bias, precision),
-            several => Self::new(&several.concat(), bias, precision),
-        })
+        let floats = || {
+            let matrices =
+                names.iter().map(|name| weights.matrix(&format!("{name}.weight"), shape));
+            Ok(matrices.collect::<Result<Vec<_>, Error>>()?.concat())
+        };
+        if !precision.uses_integers() {
+            return Ok(Self::new(&floats()?, bias, precision));
+        }
+        let source_bytes = bias.len() * inputs * size_of::<f32>();
+        let words = converted::part(weights.fingerprint(), &names[0], source_bytes, || {
+            Ok(quantize_weights(&floats()?, inputs))
+        })?;
+        Ok(Self::from_quantized(&words, bias, inputs))
     }
 
     pub fn outputs(&self) -> usize {
@@ -128,17 +144,15 @@ impl Linear {
                 )
             }),
             Kernel::Int8 { weights, .. } => INT8_GEMM.with(|gemm| {
+                // Packed here, the rows are packed once and not for each block of columns.
+                let rows = NdTensorView::from_data(shape, &work.int_inputs[..inputs]);
+                let zero_point = &vec![ZERO_POINT; work.rows];
+                let rows = gemm.prepack_a_quantized(rows, QuantParams { zero_point })?;
                 gemm.gemm(
                     first(&mut work.int_outputs, outputs),
-                    GemmInputA::Unpacked(NdTensorView::from_data(
-                        shape,
-                        &work.int_inputs[..inputs],
-                    )),
+                    GemmInputA::Packed(&rows),
                     GemmInputB::Packed(weights),
-                    GemmOptions {
-                        a_quant: Some(QuantParams { zero_point: &vec![ZERO_POINT; work.rows] }),
-                        ..GemmOptions::default()
-                    },
+                    GemmOptions::default(),
                 )
             }),
         };
@@ -166,15 +180,14 @@ impl Linear {
     }
 
     /// All three steps, for rows that are at hand.
-    pub fn apply(&self, rows: &mut [f32]) -> Vec<f32> {
-        let mut work = Workspace::default();
+    pub fn apply(&self, rows: &mut [f32], work: &mut Workspace) -> Vec<f32> {
         for (index, row) in rows.chunks_mut(self.inputs).enumerate() {
-            self.set_input(&mut work, index, row);
+            self.set_input(work, index, row);
         }
-        self.multiply(&mut work);
+        self.multiply(work);
         let mut outputs = vec![0.0; work.rows * self.outputs()];
         for (index, row) in outputs.chunks_mut(self.outputs()).enumerate() {
-            self.output(&work, index, row);
+            self.output(work, index, row);
         }
         outputs
     }
@@ -186,6 +199,20 @@ fn first<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
         buffer.resize(len, T::default());
     }
     &mut buffer[..len]
+}
+
+/// The size of each row's step, and then the rows in 8 bits.
+fn quantize_weights(weights: &[f32], inputs: usize) -> Vec<u32> {
+    let outputs = weights.len() / inputs;
+    let mut words = vec![0u32; outputs + weights.len().div_ceil(4)];
+    let (scales, bytes) = words.split_at_mut(outputs);
+    let bytes = bytemuck::cast_slice_mut(bytes).chunks_mut(inputs);
+    let mut row = vec![0.0; inputs];
+    for ((weights, bytes), scale) in weights.chunks(inputs).zip(bytes).zip(scales) {
+        row.copy_from_slice(weights);
+        *scale = quantize(&mut row, bytes, 0).to_bits();
+    }
+    words
 }
 
 /// Rotates `row`, rounds it to −127..=127 plus `zero_point`, and returns the size of one step.
@@ -246,7 +273,8 @@ mod tests {
                 |row| weights.chunks(inputs).zip(&bias).map(move |(w, b)| dot(w, row) + b);
             let plain: Vec<f32> = input.chunks(inputs).flat_map(plain_row).collect();
             for (precision, least) in [(Precision::F32, 0.999_999), (Precision::Int8, 0.999_7)] {
-                let fast = Linear::new(&weights, bias.clone(), precision).apply(&mut input.clone());
+                let fast = Linear::new(&weights, bias.clone(), precision)
+                    .apply(&mut input.clone(), &mut Workspace::default());
                 assert!(cosine(&fast, &plain) > least, "{precision:?} with {inputs} inputs");
                 assert!((dot(&fast, &fast) / dot(&plain, &plain) - 1.0).abs() < 0.02);
             }

@@ -1,10 +1,14 @@
 //! SigLIP and SigLIP 2 at a fixed resolution: an image tower and a text tower with one space.
 
+mod activation;
 mod attention;
+mod byte_pairs;
 mod config;
+mod converted;
 mod encoder;
 mod hub;
 mod linear;
+mod merging;
 mod text;
 mod tokens;
 mod vision;

@@ -6,7 +6,7 @@ use twinbit_core::Matrix;
 use twinbit_core::vector::add_scaled;
 
 use super::config::TowerConfig;
-use super::encoder::{Encoder, LayerNorm, Loader};
+use super::encoder::{Encoder, LayerNorm, Loader, Wanted};
 use super::linear::{Linear, Precision};
 use super::weights::Weights;
 use crate::Error;
@@ -22,6 +22,7 @@ pub struct TextTower {
     encoder: Encoder,
     norm: LayerNorm,
     head: Linear,
+    wanted: Wanted,
 }
 
 impl TextTower {
@@ -35,6 +36,7 @@ impl TextTower {
             token_table: Weights::open(folder)?,
             vocabulary: config.vocab_size,
             length,
+            wanted: if precision == Precision::F32 { Wanted::Last } else { Wanted::LastRoughly },
             positions: weights.matrix(positions, [length, width])?.into_owned(),
             encoder: loader.encoder("text_model")?,
             norm: loader.norm("text_model.final_layer_norm")?,
@@ -49,7 +51,6 @@ impl TextTower {
     pub fn embed(&self, ids: &[u32]) -> Result<Matrix, Error> {
         let width = self.encoder.width;
         let mut vectors = Matrix::with_capacity(ids.len() / self.length, self.head.outputs());
-        let mut work = Default::default();
         for ids in ids.chunks(crate::TEXT_BATCH * self.length) {
             let mut tokens = Vec::with_capacity(ids.len() * width);
             for &id in ids {
@@ -63,13 +64,11 @@ impl TextTower {
             for text in tokens.chunks_mut(self.positions.len()) {
                 add_scaled(text, 1.0, &self.positions);
             }
-            self.encoder.apply(&mut tokens, self.length, &mut work);
-
-            let texts = tokens.chunks(self.positions.len());
-            let mut last: Vec<f32> =
-                texts.flat_map(|text| &text[text.len() - width..]).copied().collect();
-            last.chunks_mut(width).for_each(|token| self.norm.apply(token));
-            vectors.push(&self.head.apply(&mut last));
+            self.encoder.with_buffers(|buffers| {
+                let mut last = self.encoder.apply(tokens, self.length, self.wanted, buffers);
+                last.chunks_mut(width).for_each(|token| self.norm.apply(token));
+                vectors.push(&self.head.apply(&mut last, &mut buffers.work[0]));
+            });
         }
         Ok(vectors)
     }

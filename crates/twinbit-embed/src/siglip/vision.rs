@@ -6,7 +6,7 @@ use twinbit_core::vector::add_scaled;
 
 use super::attention::{Attention, Spaced};
 use super::config::Config;
-use super::encoder::{Encoder, LayerNorm, Loader, Perceptron};
+use super::encoder::{Buffers, Encoder, LayerNorm, Loader, Perceptron, Wanted};
 use super::linear::{Linear, Precision};
 use super::weights::Weights;
 use crate::Error;
@@ -58,7 +58,8 @@ impl VisionTower {
             positions: weights.matrix(&positions, [patches_per_side.pow(2), width])?.into_owned(),
             encoder: loader.encoder("vision_model")?,
             norm: loader.norm("vision_model.post_layernorm")?,
-            pool_query: Linear::new(query_weights, query_bias, Precision::F32).apply(&mut probe),
+            pool_query: Linear::new(query_weights, query_bias, Precision::F32)
+                .apply(&mut probe, &mut Default::default()),
             pool_keys_and_values: Linear::new(other_weights, other_bias, precision),
             pool_combine: exact.linear(format!("{head}.attention.out_proj"), [width, width])?,
             pool_perceptron: exact.perceptron(head, "layernorm")?,
@@ -66,31 +67,37 @@ impl VisionTower {
     }
 
     pub fn embed(&self, images: &[RgbImage]) -> Matrix {
-        let (width, length) = (self.encoder.width, self.patches_per_side.pow(2));
-        let mut vectors = Matrix::with_capacity(images.len(), width);
-        let mut work = Default::default();
+        let mut vectors = Matrix::with_capacity(images.len(), self.encoder.width);
         for images in images.chunks(crate::IMAGE_BATCH) {
-            let mut tokens = self.embed_patch.apply(&mut self.patches(images));
-            for image in tokens.chunks_mut(self.positions.len()) {
-                add_scaled(image, 1.0, &self.positions);
-            }
-            self.encoder.apply(&mut tokens, length, &mut work);
-
-            tokens.chunks_mut(width).for_each(|token| self.norm.apply(token));
-            let keys_and_values = self.pool_keys_and_values.apply(&mut tokens);
-            let mut attention = Attention::new(width, self.encoder.heads);
-            let mut pooled = vec![0.0; images.len() * width];
-            let query = Spaced { values: &self.pool_query, stride: width };
-            let inputs = keys_and_values.chunks(length * 2 * width);
-            for (image, pooled) in inputs.zip(pooled.chunks_mut(width)) {
-                let part = |part| Spaced { values: &image[part * width..], stride: 2 * width };
-                attention.apply(query, part(0), part(1), pooled);
-            }
-            let mut pooled = self.pool_combine.apply(&mut pooled);
-            self.pool_perceptron.apply(&mut pooled, &mut work);
-            vectors.push(&pooled);
+            vectors.push(&self.encoder.with_buffers(|buffers| self.embed_batch(images, buffers)));
         }
         vectors
+    }
+
+    fn embed_batch(&self, images: &[RgbImage], buffers: &mut Buffers) -> Vec<f32> {
+        let (width, length) = (self.encoder.width, self.patches_per_side.pow(2));
+        let mut tokens = self.embed_patch.apply(&mut self.patches(images), &mut buffers.work[0]);
+        for image in tokens.chunks_mut(self.positions.len()) {
+            add_scaled(image, 1.0, &self.positions);
+        }
+        let tokens = self.encoder.apply(tokens, length, Wanted::All, buffers);
+
+        let work = &mut buffers.work;
+        self.norm.feed(&tokens, &self.pool_keys_and_values, &mut work[0]);
+        let mut attention = Attention::new(width, self.encoder.heads);
+        let (mut pooled, mut inputs) = (vec![0.0; images.len() * width], tokens);
+        inputs.resize(length * 2 * width, 0.0);
+        for (image, pooled) in pooled.chunks_mut(width).enumerate() {
+            for (index, row) in (image * length..).zip(inputs.chunks_mut(2 * width)) {
+                self.pool_keys_and_values.output(&work[0], index, row);
+            }
+            let query = Spaced { values: &self.pool_query, stride: width };
+            let part = |part| Spaced { values: &inputs[part * width..], stride: 2 * width };
+            attention.apply([query, part(0), part(1)], &vec![1.0; length], pooled, None);
+        }
+        let mut pooled = self.pool_combine.apply(&mut pooled, &mut work[0]);
+        self.pool_perceptron.apply(&mut pooled, work);
+        pooled
     }
 
     /// One row for each patch, ordered by colour, then line, then column, as the weights are.

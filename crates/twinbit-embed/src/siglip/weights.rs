@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use half::{bf16, f16};
 use memmap2::Mmap;
@@ -22,6 +23,7 @@ pub struct Weights {
     map: Mmap,
     data_start: usize,
     metadata: Metadata,
+    fingerprint: OnceLock<u64>,
 }
 
 impl Weights {
@@ -37,12 +39,22 @@ impl Weights {
                 format!("it is damaged or cut short ({error}); fetch it again"),
             )
         })?;
-        Ok(Self { path, map, data_start: size_of::<u64>() + header_bytes, metadata })
+        Ok(Self {
+            path,
+            map,
+            data_start: size_of::<u64>() + header_bytes,
+            metadata,
+            fingerprint: OnceLock::new(),
+        })
     }
 
     /// A hash of every tensor's name and first values. Training moves all of a tensor's values, so
     /// this tells models apart without reading gigabytes at each start.
     pub fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| self.hash_samples())
+    }
+
+    fn hash_samples(&self) -> u64 {
         let mut tensors: Vec<_> = self.metadata.tensors().into_iter().collect();
         tensors.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut hash = Xxh3::new();
