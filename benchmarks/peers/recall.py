@@ -58,11 +58,6 @@ def from_factory(recipe: str, images: Floats) -> Encode:
     """The mean is taken out of the images, which leaves the ranking alone and helps the codecs."""
     mean = images.mean(axis=0)
     index = faiss.index_factory(images.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
-    if isinstance(index, faiss.IndexPreTransform):
-        # Only silences a warning about few rows, which would be printed thousands of times.
-        quantiser = faiss.ProductQuantizer(images.shape[1], index.sa_code_size(), 8)
-        quantiser.cp.min_points_per_centroid = 1
-        faiss.downcast_VectorTransform(index.chain.at(0)).pq = quantiser
     index.train(images - mean)
 
     def encode(database: Floats) -> Search:

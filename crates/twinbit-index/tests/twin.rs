@@ -162,6 +162,21 @@ fn threads_share_codes_and_queries_without_changing_results() {
 }
 
 #[test]
+fn a_sample_that_holds_all_the_good_codes_loses_none_of_the_rest() {
+    let (ones, query) = (Codes::new(vec![0xff], 8).unwrap(), [1.0; 8]);
+    for good_block in 0..8 {
+        let is_good = |position: usize| position / 256 == good_block && position % 256 < 90;
+        let bytes = (0..2048).map(|position| if is_good(position) { 0xff } else { 0 }).collect();
+        let (codes, mut index) = (Codes::new(bytes, 8).unwrap(), Index::new(8).unwrap());
+        index.add(&codes).unwrap();
+        let (case, search) = (Case { k: 100, ..CASE }, Search::top(100));
+        assert_eq!(index.nearest(&ones, &search).unwrap(), [plain_nearest(&codes, &[0xff], case)]);
+        let best = index.best(Rows::single(&query), &search).unwrap();
+        assert_eq!(best, [plain_best(&codes, &query, case)]);
+    }
+}
+
+#[test]
 fn extreme_weights_are_ranked_right() {
     let mut rng = fastrand::Rng::with_seed(1);
     let codes = random_codes(&mut rng, 600, 72, 600);

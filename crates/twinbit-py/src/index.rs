@@ -12,7 +12,7 @@ use crate::features::Features;
 use crate::{arguments, arrays, runtime};
 
 /// A scan reads this many bytes in the time that the runtime counts as one unit of work.
-const BYTES_PER_WORK: usize = 4;
+const BYTES_PER_WORK: usize = 3;
 
 /// The values and the ids of all queries' hits, and how many each query has.
 type Found<'py, T> = (Bound<'py, PyArray1<T>>, Bound<'py, PyArray1<i64>>, Vec<usize>);

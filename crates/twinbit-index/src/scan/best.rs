@@ -28,14 +28,9 @@ pub(super) struct Best<'a> {
 }
 
 impl<'a> Best<'a> {
-    pub fn new(job: &'a Job, query: &impl Query) -> Self {
+    pub fn new(job: &'a Job, query: &impl Query, worst_rank: u32) -> Self {
         let entries = Vec::with_capacity(2 * job.k.min(1024));
-        Self {
-            job,
-            entries,
-            worst_rank: job.worst_rank,
-            cost_limit: query.cost_limit(job.worst_rank),
-        }
+        Self { job, entries, worst_rank, cost_limit: query.cost_limit(worst_rank) }
     }
 
     #[inline(always)]

@@ -40,6 +40,10 @@ impl Query for HammingQuery {
         cost.into()
     }
 
+    fn likely_rank(&self, cost: u16) -> u32 {
+        cost.into()
+    }
+
     fn cost_limit(&self, rank: u32) -> Option<u16> {
         Some(rank.try_into().unwrap_or(u16::MAX))
     }

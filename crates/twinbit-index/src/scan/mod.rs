@@ -5,11 +5,14 @@
 //! ranks that code exactly. This module splits the work among threads.
 
 mod best;
+mod costs;
+mod guess;
 mod hamming;
 mod kernel;
 mod sweep;
 mod weighted;
 
+use std::iter::repeat;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -58,6 +61,9 @@ pub(crate) trait Query {
 
     /// The highest cost that a code of at most this rank can have, if there can be one.
     fn cost_limit(&self, rank: u32) -> Option<u16>;
+
+    /// A rank that codes of this cost usually reach.
+    fn likely_rank(&self, cost: u16) -> u32;
 }
 
 /// About how long a search takes, in bytes scanned.
@@ -98,13 +104,11 @@ impl Job<'_> {
         // Threads that share the codes each find k best of their own, so that is the last resort.
         let sharers = threads.min(code_bytes / MIN_BYTES_PER_THREAD);
         if sharers > 1 && queries < 4 * threads {
-            return self.share_codes(&prepare(0..queries), sharers);
+            return self.answer(&prepare(0..queries), sharers);
         }
         let groups = queries.div_ceil(MAX_GROUP).next_multiple_of(threads).min(queries);
         let scan_group = |group: usize| {
-            let queries = prepare(queries * group / groups..queries * (group + 1) / groups);
-            let found = self.scan(&queries, std::iter::once(0..self.blocks.block_count()));
-            found.into_iter().map(|entries| best::sorted(entries, self))
+            self.answer(&prepare(queries * group / groups..queries * (group + 1) / groups), 1)
         };
         if threads == 1 || groups == 1 {
             (0..groups).flat_map(scan_group).collect()
@@ -113,8 +117,32 @@ impl Job<'_> {
         }
     }
 
+    /// Scans from a guess of each query's worst rank, and again where that was too high a bar.
+    fn answer<Q: Query + Sync>(&self, queries: &[Q], threads: usize) -> Vec<Vec<Entry>> {
+        let guesses = guess::worst_ranks(self, queries).into_iter().flatten();
+        let ranks = guesses.chain(repeat(u32::MAX)).map(|guess| guess.min(self.worst_rank));
+        let asked: Vec<(&Q, u32)> = queries.iter().zip(ranks).collect();
+        let mut found = self.share_codes(&asked, threads);
+        let fell_short = |&at: &usize| found[at].len() < self.k && asked[at].1 < self.worst_rank;
+        let short: Vec<usize> = (0..asked.len()).filter(fell_short).collect();
+        if !short.is_empty() {
+            let again: Vec<_> = short.iter().map(|&at| (&queries[at], self.worst_rank)).collect();
+            for (at, entries) in short.into_iter().zip(self.share_codes(&again, threads)) {
+                found[at] = entries;
+            }
+        }
+        found.into_iter().map(|entries| best::sorted(entries, self)).collect()
+    }
+
     /// The calling thread starts at once, and the others join in as they wake.
-    fn share_codes<Q: Query + Sync>(&self, queries: &[Q], threads: usize) -> Vec<Vec<Entry>> {
+    fn share_codes<Q: Query + Sync>(
+        &self,
+        queries: &[(&Q, u32)],
+        threads: usize,
+    ) -> Vec<Vec<Entry>> {
+        if threads == 1 {
+            return self.scan(queries, std::iter::once(0..self.blocks.block_count()));
+        }
         let (total, step) = (self.blocks.block_count(), self.blocks_in(CLAIM_BYTES));
         let next = AtomicUsize::new(0);
         let claim = || {
@@ -131,22 +159,24 @@ impl Job<'_> {
         for other in others {
             found.iter_mut().zip(other).for_each(|(entries, more)| entries.extend(more));
         }
-        found.into_iter().map(|entries| best::sorted(entries, self)).collect()
+        found
     }
 
-    /// Candidates that include each query's best k in `parts`, which are rising ranges of blocks.
+    /// Candidates that include each query's best k, down to its worst rank, in `parts`, which are
+    /// rising ranges of blocks.
     fn scan<Q: Query>(
         &self,
-        queries: &[Q],
+        queries: &[(&Q, u32)],
         parts: impl Iterator<Item = Range<usize>>,
     ) -> Vec<Vec<Entry>> {
         let tile_blocks = if queries.len() == 1 { 1 << 24 } else { self.blocks_in(TILE_BYTES) };
-        let mut best: Vec<Best> = queries.iter().map(|query| Best::new(self, query)).collect();
+        let mut best: Vec<Best> =
+            queries.iter().map(|&(query, rank)| Best::new(self, query, rank)).collect();
         for part in parts {
             for start in part.clone().step_by(tile_blocks) {
                 twinbit_core::interrupt::checkpoint();
                 let tile = start..part.end.min(start + tile_blocks);
-                for (query, best) in queries.iter().zip(&mut best) {
+                for (&(query, _), best) in queries.iter().zip(&mut best) {
                     dispatch!(self.kernel.level, simd => sweep::sweep(simd, self, tile.clone(), query, best));
                 }
             }

@@ -9,14 +9,14 @@
 //! so the steps need only be coarse enough for the sums that good codes have. Each group has a step
 //! of its own, a whole number of `unit`s, since learned bits differ much in weight.
 
-use fearless_simd::{f32x16, f64x8, prelude::*, u8x16};
+use fearless_simd::{f32x16, f64x8, i32x16, prelude::*, u8x16};
 use twinbit_core::ranking::{rank_of, score_of};
 
 use super::Query;
-use crate::blocks::Plane;
+use crate::blocks::{BLOCK, Plane};
 
 /// The two halves of a byte must add up within a byte.
-const MAX_NIBBLE_COST: f64 = 127.0;
+const MAX_NIBBLE_COST: f32 = 127.0;
 /// A group saturates this many standard deviations above the loss of a random code.
 const HEADROOM: f64 = 2.0;
 /// Shrinks the losses by more than `f32` can round them up.
@@ -55,7 +55,18 @@ impl WeightedQuery {
     pub fn new<S: Simd>(simd: S, row: &[f32]) -> Self {
         let mut weights = vec![[0.0; 8]; row.len().div_ceil(8)];
         weights.as_flattened_mut().iter_mut().zip(row).for_each(|(wide, &w)| *wide = w.into());
-        let steps: Vec<f64> = weights.chunks(Self::GROUP).map(finest_step).collect();
+        let (mut perfect, mut steps) =
+            (0.0, Vec::with_capacity(weights.len().div_ceil(Self::GROUP)));
+        for group in weights.chunks(Self::GROUP) {
+            let [mut mean, mut variance] = [f64x8::splat(simd, 0.0); 2];
+            for byte in group {
+                let weights = f64x8::load_array_ref(simd, byte);
+                mean += weights.abs();
+                variance += weights * weights;
+            }
+            perfect += total(mean);
+            steps.push((total(mean) + HEADROOM * total(variance).sqrt()) / 255.0);
+        }
         // Even saturated groups, with each scale rounded up, must add up within 16 bits.
         let budget = match steps.len() {
             1 => 1,
@@ -74,25 +85,22 @@ impl WeightedQuery {
                 *table = nibble_costs(simd, weights, per_step);
             }
         }
-        let perfect = weights.iter().map(|byte| magnitude(byte)).sum();
         Self { weights, costs, scales, perfect, unit }
     }
 }
 
+/// The weights of one byte, with the signs of the code in `lane`.
 #[inline(always)]
-fn magnitude(weights: &[f64]) -> f64 {
-    weights.iter().map(|weight| weight.abs()).sum()
+fn signed<S: Simd>(simd: S, plane: &Plane, lane: usize, weights: &[f64; 8]) -> f64x8<S> {
+    let signs = &SIGNS[usize::from(plane.0[lane % BLOCK])];
+    f64x8::load_array_ref(simd, signs) * f64x8::load_array_ref(simd, weights)
 }
 
+/// Adds in one fixed order, so that every instruction set gives the same sum.
 #[inline(always)]
-fn finest_step(group: &[[f64; 8]]) -> f64 {
-    let (mut mean, mut variance, mut heaviest) = (0.0, 0.0, 0.0);
-    for nibble in group.as_flattened().as_chunks::<4>().0 {
-        mean += magnitude(nibble);
-        variance += nibble.iter().map(|weight| weight * weight).sum::<f64>();
-        heaviest = magnitude(nibble).max(heaviest);
-    }
-    f64::max((mean + HEADROOM * f64::sqrt(variance)) / 255.0, 2.0 * heaviest / MAX_NIBBLE_COST)
+fn total<S: Simd>(values: f64x8<S>) -> f64 {
+    let [a, b, c, d, e, f, g, h] = values.to_array();
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
 #[inline(always)]
@@ -102,7 +110,10 @@ fn nibble_costs<S: Simd>(simd: S, weights: &[f64; 4], per_step: f64) -> [u8; 16]
         let signs: [f32; 16] = std::array::from_fn(|nibble| [1.0, -1.0][nibble >> (3 - bit) & 1]);
         losses += (f32x16::load_array(simd, signs) * (weight * per_step) as f32).max(0.0);
     }
-    losses.to_int::<fearless_simd::i32x16<S>>().to_array().map(|loss| loss as u8)
+    let costs = losses.min(MAX_NIBBLE_COST).to_int::<i32x16<S>>().to_array();
+    let mut table = [0; 16];
+    table.iter_mut().zip(costs).for_each(|(entry, cost)| *entry = cost as u8);
+    table
 }
 
 impl Query for WeightedQuery {
@@ -134,13 +145,25 @@ impl Query for WeightedQuery {
 
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, _cost: u16, block: &[Plane], lane: usize) -> u32 {
-        let mut sums = f64x8::splat(simd, 0.0);
-        for (plane, weights) in block.iter().zip(&self.weights) {
-            let signs = f64x8::load_array_ref(simd, &SIGNS[usize::from(plane.0[lane])]);
-            sums += signs * f64x8::load_array_ref(simd, weights);
+        // Two sums, so that each addition need not wait for the last.
+        let [mut even, mut odd] = [f64x8::splat(simd, 0.0); 2];
+        let ((planes, last_plane), (weights, last)) = (block.as_chunks(), self.weights.as_chunks());
+        for ([first, second], [first_weights, second_weights]) in planes.iter().zip(weights) {
+            even += signed(simd, first, lane, first_weights);
+            odd += signed(simd, second, lane, second_weights);
         }
-        let [a, b, c, d, e, f, g, h] = sums.to_array();
-        rank_of((((a + e) + (c + g)) + ((b + f) + (d + h))) as f32)
+        if let ([plane], [weights]) = (last_plane, last) {
+            even += signed(simd, plane, lane, weights);
+        }
+        rank_of(total(even + odd) as f32)
+    }
+
+    fn likely_rank(&self, cost: u16) -> u32 {
+        // Each half byte was rounded down by half a step on average. A little more is allowed for.
+        let bytes = self.weights.chunks(Self::GROUP).map(|group| group.len() as f64);
+        let rounded: f64 = bytes.zip(&self.scales).map(|(bytes, &by)| bytes * f64::from(by)).sum();
+        let spread = rounded / (self.weights.len() as f64).sqrt();
+        rank_of((self.perfect - (f64::from(cost) + rounded + 0.5 * spread) * self.unit) as f32)
     }
 
     fn cost_limit(&self, rank: u32) -> Option<u16> {

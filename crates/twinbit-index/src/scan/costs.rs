@@ -1,0 +1,76 @@
+//! Adds up the costs of a strip of codes, each in a lane of its own.
+
+use fearless_simd::prelude::*;
+
+use super::Query;
+use crate::blocks::Plane;
+
+/// Vectors of codes in flight: enough independent sums to keep the vector units busy.
+pub(super) const STRIP: usize = 4;
+
+/// The costs of the strip that starts at lane `first`, over one group of planes.
+#[inline(always)]
+pub(super) fn byte_sums<S: Simd, Q: Query>(
+    simd: S,
+    terms: &[Q::Term],
+    planes: &[Plane],
+    first: usize,
+) -> [S::u8s; STRIP] {
+    let lanes = S::u8s::LEN;
+    let mut sums = [S::u8s::splat(simd, 0); STRIP];
+    for (term, plane) in terms.iter().zip(planes) {
+        let bytes = &plane.0[first..][..STRIP * lanes];
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            let bytes = S::u8s::from_slice(simd, &bytes[vector * lanes..][..lanes]);
+            *sum = Q::add_cost(simd, *sum, term, bytes);
+        }
+    }
+    sums
+}
+
+/// The costs of a strip over any number of planes: those of its even lanes, then of its odd ones.
+#[inline(always)]
+pub(super) fn wide_sums<S: Simd, Q: Query>(
+    simd: S,
+    query: &Q,
+    terms: &[Q::Term],
+    planes: &[Plane],
+    first: usize,
+) -> [[S::u16s; STRIP]; 2] {
+    // Two neighbouring byte sums, read as one u16, are even + 256 × odd. Adding those up with
+    // wrap-around and taking the odd part out at the end is cheaper than widening each time.
+    let mut sums = [[S::u16s::splat(simd, 0); STRIP]; 2];
+    let whole = terms.len() / Q::GROUP;
+    for (group, (terms, planes)) in
+        terms.chunks_exact(Q::GROUP).zip(planes.chunks_exact(Q::GROUP)).enumerate()
+    {
+        widen::<S>(&mut sums, byte_sums::<S, Q>(simd, terms, planes, first), query.scale(group));
+    }
+    if let rest @ [_, ..] = &terms[whole * Q::GROUP..] {
+        let bytes = byte_sums::<S, Q>(simd, rest, &planes[whole * Q::GROUP..], first);
+        widen::<S>(&mut sums, bytes, query.scale(whole));
+    }
+    let [mut even, odd] = sums;
+    for vector in 0..STRIP {
+        even[vector] -= odd[vector] << 8;
+    }
+    [even, odd]
+}
+
+#[inline(always)]
+fn widen<S: Simd>(
+    [mixed, odd]: &mut [[S::u16s; STRIP]; 2],
+    bytes: [S::u8s; STRIP],
+    scale: Option<u16>,
+) {
+    for vector in 0..STRIP {
+        let pairs: S::u16s = bytes[vector].bitcast();
+        if let Some(scale) = scale {
+            mixed[vector] += pairs * scale;
+            odd[vector] += (pairs >> 8) * scale;
+        } else {
+            mixed[vector] += pairs;
+            odd[vector] += pairs >> 8;
+        }
+    }
+}
