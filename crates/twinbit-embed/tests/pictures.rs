@@ -2,7 +2,7 @@
 
 use image::{ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage, imageops};
 use twinbit_embed::picture::{self, PictureError};
-use twinbit_testkit::{data, encode, squares};
+use twinbit_testkit::{data, encode, fixtures, squares};
 
 fn mean_difference(a: &RgbImage, b: &RgbImage) -> f64 {
     assert_eq!(a.dimensions(), b.dimensions());
@@ -72,6 +72,43 @@ fn harmless_jpeg_quirks_are_accepted() {
 }
 
 #[test]
+fn pixels_are_those_that_pillow_shows() {
+    let decode = |path: &std::path::Path| {
+        let decoded = picture::decode(&picture::read(path).unwrap(), 224);
+        decoded.unwrap_or_else(|error| panic!("{path:?}: {error}"))
+    };
+    for path in ["tiff", "jpeg", "other"].into_iter().flat_map(fixtures::inputs) {
+        let shown = format!("inputs/shown/{}.png", path.file_name().unwrap().display());
+        let difference = mean_difference(&decode(&path), &decode(&fixtures::path(&shown)));
+        assert!(difference < 1.5, "{path:?}: {difference}");
+    }
+}
+
+#[test]
+fn a_jpeg_needs_all_its_pixels_but_no_end_marker() {
+    for path in fixtures::inputs("jpeg") {
+        let bytes = std::fs::read(&path).unwrap();
+        let (body, end_marker) = bytes.split_at(bytes.len() - 2);
+        let whole = picture::decode(&bytes, 224).unwrap();
+        assert_eq!(picture::decode(body, 224).ok().as_ref(), Some(&whole), "{path:?}");
+
+        let last_scan = body.windows(2).rposition(|pair| pair == b"\xff\xda").unwrap();
+        for (length, resolution) in
+            (last_scan + 16..body.len() - 2).flat_map(|x| [(x, 1), (x, 224)])
+        {
+            let is_refused = |bytes: &[u8]| picture::decode(bytes, resolution).is_err();
+            assert!(is_refused(&body[..length]), "{path:?} at {length}");
+            // The earlier scans of a progressive file hold the whole picture, only coarser.
+            let ended = [&body[..length], end_marker].concat();
+            assert!(
+                is_refused(&ended) || path.ends_with("progressive.jpg"),
+                "{path:?} at {length}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_huge_declared_size_is_refused_before_decoding() {
     let error = picture::decode(b"P6 60000 60000 255 ", 224).unwrap_err();
     assert!(matches!(error, PictureError::TooManyPixels(60000, 60000)), "{error}");
@@ -88,7 +125,6 @@ fn real_files_are_read_or_refused_with_their_format() {
             match decode(&path) {
                 Ok(_) => count += 1,
                 Err(PictureError::Unsupported(format)) => assert!(format.starts_with("AVIF")),
-                Err(error) if error.to_string().contains("RGBPalette") => {}
                 Err(error) => assert!(!picture::is_image_name(&path), "{path:?}: {error}"),
             }
         }

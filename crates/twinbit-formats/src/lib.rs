@@ -3,8 +3,11 @@
 mod delimited;
 mod error;
 pub mod export;
+pub mod limits;
 pub mod matrices;
 pub mod pairs;
+mod spreadsheet;
+mod table;
 pub mod text;
 
 pub use error::Error;

@@ -1,6 +1,7 @@
 //! Pairs tables as people save them.
 
 use twinbit_formats::pairs::{self, Pair};
+use twinbit_testkit::fixtures;
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Pair>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -65,10 +66,54 @@ fn ambiguous_tables_name_the_cause() {
         ("image, text, label\na.jpg, \"x, y\"", "space before"),
         ("Title\r\n\r\nimage,text\r\n\r\na.jpg,a dog, running\r\n", "line 5 has 3 cells"),
         ("image,text\na.jpg,\"a dog\nb.jpg,a cat\n", "line 2: a cell starts with a quote"),
-        ("PK\x03\x04\0\0", "not text"),
+        ("a.jpg,a dog in snow\nb.jpg,a cat, asleep\nc.jpg,a bird on a wire", "line 2 has 3 cells"),
+        ("PK\x03\x04\0\0", "damaged"),
+        ("image\0", "not text"),
+        ("{\"image\": \"a.jpg\"}\n{\"image\": }", "line 2"),
+        (r#"{"left": 1, "right": 2}"#, "no key has a known name"),
+        (r#"{"text": {"en": "a dog"}}"#, "record 1: `text` holds an object"),
+        (r#"{"images": [{"id": 1}], "annotations": []}"#, "missing field `file_name`"),
+        (r#"{"images": [], "annotations": [{"image_id": 4}]}"#, "the image 4"),
     ];
     for (table, cause) in cases {
         let reason = read(table).unwrap_err();
         assert!(reason.contains(cause), "{reason}");
+    }
+}
+
+#[test]
+fn every_format_gives_the_same_pairs() {
+    let expected = [
+        pair(Some("a.jpg"), &["un café, \"très\" léger", "a cup\non a table"], &["food", "drink"]),
+        pair(Some("b.jpg"), &[], &["3"]),
+    ];
+    let folders = ["pairs-delimited", "pairs-json", "pairs-parquet", "pairs-xlsx"];
+    for path in folders.into_iter().flat_map(fixtures::inputs) {
+        // The copy has no extension, so its content must tell.
+        assert_eq!(read(std::fs::read(&path).unwrap()), Ok(expected.to_vec()), "{path:?}");
+    }
+}
+
+#[test]
+fn file_names_beside_sentences_or_class_numbers_need_no_header() {
+    let captioned = [pair(Some("a.jpg"), &["A dog runs, fast"], &[])];
+    for table in
+        ["a.jpg#0\tA dog runs, fast", "a.jpg|A dog runs, fast", "\"A dog runs, fast\",a.jpg"]
+    {
+        assert_eq!(read(table).unwrap(), captioned, "{table}");
+    }
+    assert_eq!(read("a.jpg,3").unwrap(), [pair(Some("a.jpg"), &[], &["3"])]);
+}
+
+#[test]
+fn a_label_matrix_gives_the_numbers_of_its_columns() {
+    let expected = [pair(Some("a.jpg"), &[], &["2"]), pair(Some("b.jpg"), &[], &["1", "3"])];
+    for table in [
+        "image,label\na.jpg,2\nb.jpg,1|3",
+        "image,labels\na.jpg,\"[0, 1, 0]\"\nb.jpg,\"[1.0, 0.0, 1.0]\"",
+        "image,label_1,label_2,label_3\na.jpg,0,1,0\nb.jpg,1,0,1",
+        r#"{"image":"a.jpg","label":[false,true,false]} {"image":"b.jpg","label":[1,0,1]}"#,
+    ] {
+        assert_eq!(read(table).unwrap(), expected, "{table}");
     }
 }

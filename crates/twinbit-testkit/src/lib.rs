@@ -1,6 +1,8 @@
 //! Fixtures for twinbit's tests.
 
 pub mod data;
+pub mod fixtures;
+pub mod stored;
 pub mod tiny_model;
 
 use std::path::Path;
@@ -11,6 +13,20 @@ use image::{Rgb, RgbImage};
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, bytes).unwrap();
+}
+
+/// Makes the folder `to` a copy of the folder `from`, or removes it if there is no such folder.
+pub fn mirror(from: &Path, to: &Path) {
+    if to.exists() {
+        std::fs::remove_dir_all(to).unwrap();
+    }
+    for entry in from.read_dir().into_iter().flatten().map(Result::unwrap) {
+        let target = to.join(entry.file_name());
+        match entry.path().is_dir() {
+            true => mirror(&entry.path(), &target),
+            false => write(&target, std::fs::read(entry.path()).unwrap()),
+        }
+    }
 }
 
 /// An `.npz` file with the bytes of an `.npy` file for each variable.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
-use twinbit::formats::pairs::MAX_TABLE_BYTES;
+use twinbit::formats::limits::MAX_TABLE_BYTES;
 use twinbit::{Collection, RecallOptions};
 
 use crate::Failure;

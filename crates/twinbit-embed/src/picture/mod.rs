@@ -1,18 +1,23 @@
 //! Decodes image files as a viewer shows them: upright, first frame, on white.
 
 mod jpeg;
+mod tiff;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage,
+};
 
 /// The most pixels that an image may declare: 16,384 squared, or 268 megapixels.
 pub const MAX_PIXELS: u64 = 1 << 28;
 /// The largest image file.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// Four samples of 16 bits for each pixel.
+const MAX_DECODED_BYTES: u64 = 8 * MAX_PIXELS;
 
 const READABLE: &[&str] = &[
     "apng", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "mpo", "pam", "pbm",
@@ -89,6 +94,9 @@ fn decode_any(bytes: &[u8], resolution: u32) -> Result<DynamicImage, PictureErro
         Ok(ImageFormat::Jpeg) => jpeg::decode(bytes, resolution),
         Ok(format) if format.reading_enabled() => decode_common(bytes, format),
         Ok(format) => Err(PictureError::Unsupported(format!("{format:?}").to_uppercase())),
+        Err(_) if matches!(bytes.get(..4), Some(b"II+\0" | b"MM\0+")) => {
+            decode_common(bytes, ImageFormat::Tiff)
+        }
         Err(_) if bytes.get(4..8) == Some(b"ftyp") => decode_heif(bytes),
         Err(_) if bytes.is_empty() => Err(PictureError::Empty),
         Err(_) => Err(PictureError::NotAnImage),
@@ -98,9 +106,14 @@ fn decode_any(bytes: &[u8], resolution: u32) -> Result<DynamicImage, PictureErro
 fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage, PictureError> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MAX_PIXELS * size_of::<[u16; 4]>() as u64);
+    limits.max_alloc = Some(MAX_DECODED_BYTES);
     reader.limits(limits);
-    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    let mut decoder = match reader.into_decoder() {
+        Err(ImageError::Unsupported(_)) if format == ImageFormat::Tiff => {
+            return tiff::decode(bytes);
+        }
+        decoder => decoder.map_err(damaged)?,
+    };
     let (width, height) = decoder.dimensions();
     check_size(width.into(), height.into())?;
     // Broken metadata is no reason to refuse good pixels.

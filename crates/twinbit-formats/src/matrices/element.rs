@@ -5,9 +5,8 @@ use std::io::Read;
 use half::f16;
 
 use super::fault::Fault;
+use crate::limits::MAX_VALUES;
 
-/// The most values of one matrix that are held in memory.
-pub const MAX_VALUES: usize = u32::MAX as usize;
 /// Bytes are converted in blocks that stay in the cache.
 pub const BLOCK_BYTES: usize = 256 << 10;
 

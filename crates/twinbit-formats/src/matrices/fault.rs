@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::{fmt, io, panic};
 
 use crate::Error;
+use crate::limits::MAX_TABLE_BYTES;
 
 /// A cause, still without its file and variable.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +21,8 @@ pub enum Fault {
     Empty,
     #[error("it is too large to hold in memory; save it as a .npy file in C order")]
     TooLarge,
+    #[error("it unpacks to more than {} GiB; split it", MAX_TABLE_BYTES >> 30)]
+    TableTooLarge,
     #[error("row {} holds NaN, infinity or a number too large for 32 bits", .0 + 1)]
     NotFinite(usize),
     #[error("{0}")]

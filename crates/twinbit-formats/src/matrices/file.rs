@@ -1,18 +1,17 @@
 //! One file of any format, and the choice of a variable in it.
 
 use std::fs::File;
-use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::fault::{Fault, Origin, listing};
 use super::grid::{Array, Grid, Shape};
 use super::names::{self, LABELS};
-use super::parquet::{self, Parquet};
+use super::parquet::Parquet;
 use super::sequence::{CellSequence, RowSequence};
 use super::table::Table;
 use super::{mat, numpy};
-use crate::pairs::MAX_TABLE_BYTES;
-use crate::{Error, text};
+use crate::table::{self, Content};
+use crate::{Error, pairs};
 
 /// Whether `path` names a `.mat` or `.npz` file, which can hold a whole data set.
 pub fn is_matrix_archive(path: &Path) -> bool {
@@ -77,6 +76,8 @@ enum Format {
     Npy,
     Parquet(Parquet),
     Table(Table),
+    /// The labels of each record.
+    Json(Vec<String>),
 }
 
 /// An open file.
@@ -122,6 +123,14 @@ impl MatrixFile {
             Format::Npy => File::open(&self.path).map_err(Fault::Io).and_then(numpy::open_npy),
             Format::Parquet(file) => file.load(variable, role, &mut remarks),
             Format::Table(table) => table.load(variable, role, &mut remarks),
+            Format::Json(labels) => match (role, variable) {
+                (Role::Labels(_), None) if labels.iter().any(|row| !row.is_empty()) => {
+                    Ok(Array::Strings(labels.clone()))
+                }
+                _ => Err(Fault::Unusable(
+                    "JSON gives only labels, from the key `label`, `class` or `category`".into(),
+                )),
+            },
         };
         let content = array.map_err(|fault| origin.error(fault))?;
         notes.extend(remarks.iter().map(|remark| format!("{origin}: {remark}")));
@@ -142,7 +151,7 @@ impl MatrixFile {
                 others.retain(|name| !matches!(archive.cell_sequence(name), Ok(None)));
                 (matrices, others)
             }
-            Format::Npy | Format::Table(_) => Default::default(),
+            Format::Npy | Format::Table(_) | Format::Json(_) => Default::default(),
         }
     }
 
@@ -179,7 +188,7 @@ impl MatrixFile {
         let cells = match &mut self.format {
             Format::Parquet(file) => file.cell_sequence(name),
             Format::Archive(archive) => archive.cell_sequence(name),
-            Format::Npy | Format::Table(_) => Ok(None),
+            Format::Npy | Format::Table(_) | Format::Json(_) => Ok(None),
         };
         let cells = cells.and_then(|cells| cells.ok_or_else(|| Fault::damaged("it has changed")));
         cells.map_err(|fault| origin.error(fault)).map(|content| Loaded { origin, content })
@@ -187,30 +196,20 @@ impl MatrixFile {
 }
 
 fn detect(path: &Path) -> Result<Format, Fault> {
-    // Opening a pipe would wait for ever, and it could not be read twice.
-    if !path.metadata().map_err(Fault::Io)?.is_file() {
-        return Err(Fault::Unusable("it is not a regular file".into()));
-    }
-    let mut file = File::open(path)?;
-    let mut start = Vec::new();
-    (&file).take(mat::HEADER_BYTES as u64).read_to_end(&mut start)?;
-    file.rewind()?;
+    let (file, start) = table::open(path, mat::HEADER_BYTES).map_err(Fault::Io)?;
     let unusable = |cause: &str| Err(Fault::Unusable(cause.into()));
     let is_zip = start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06");
+    let is_spreadsheet = ["xlsx", "xlsm", "ods"].iter().any(|kind| has_extension(path, kind));
     if start.is_empty() {
         Err(Fault::Empty)
     } else if start.starts_with(numpy::MAGIC) {
         Ok(Format::Npy)
-    } else if start.starts_with(parquet::MAGIC) {
-        Parquet::open(file).map(Format::Parquet)
-    } else if is_zip && (has_extension(path, "xlsx") || has_extension(path, "ods")) {
-        unusable("it is a spreadsheet; save it as CSV")
+    } else if start.starts_with(table::PARQUET_MAGIC) || is_zip && is_spreadsheet {
+        open_table(path)
     } else if is_zip {
         Ok(Format::Archive(Box::new(numpy::Npz::open(path, file)?)))
-    } else if start.starts_with(b"version https://git-lfs") {
-        unusable("it is a Git LFS pointer; fetch the real file with `git lfs pull`")
     } else if has_extension(path, "mat") || start.starts_with(b"MATLAB ") && start.contains(&0) {
-        mat::open(path, file, &start).map(Format::Archive)
+        mat::open(file, &start).map(Format::Archive)
     } else if has_extension(path, "npy") || has_extension(path, "npz") {
         unusable("it is not a NumPy file")
     } else if has_extension(path, "parquet") {
@@ -218,9 +217,25 @@ fn detect(path: &Path) -> Result<Format, Fault> {
     } else if start.starts_with(b"\x89HDF") {
         unusable("it is plain HDF5; save its matrices as .npy or .mat")
     } else {
-        let text =
-            text::read(path, MAX_TABLE_BYTES).map_err(|error| Fault::Unusable(error.reason))?;
-        Ok(Format::Table(Table::new(text)))
+        open_table(path)
+    }
+}
+
+fn open_table(path: &Path) -> Result<Format, Fault> {
+    match table::read(path).map_err(Fault::Unusable)? {
+        Content::Delimited(text) => Ok(Format::Table(Table::new(text))),
+        Content::Parquet(file) => Parquet::open(file).map(Format::Parquet),
+        Content::Sheets(sheets) if sheets.len() > 1 => {
+            let names = listing(sheets.iter().map(|(name, _)| name));
+            Err(Fault::Unusable(format!("it has the sheets {names}; save one of them alone")))
+        }
+        Content::Sheets(mut sheets) => {
+            Ok(Format::Table(Table::tab_separated(sheets.pop().ok_or(Fault::Empty)?.1)))
+        }
+        json @ Content::Json(_) => {
+            let pairs = pairs::parse(json).map_err(Fault::Unusable)?;
+            Ok(Format::Json(pairs.into_iter().map(|pair| pair.labels.join(",")).collect()))
+        }
     }
 }
 

@@ -6,9 +6,7 @@ use super::fault::{Fault, Origin};
 use super::sparse::{Entry, SparseRows};
 use super::streamed::{Stream, StreamedRows};
 use crate::Error;
-
-/// The most features in a row. A sparse matrix can declare any width at no cost.
-const MAX_WIDTH: usize = 1 << 24;
+use crate::limits::MAX_WIDTH;
 
 /// Rows and columns, neither zero, whose product does not overflow.
 #[derive(Clone, Copy, PartialEq)]

@@ -53,7 +53,7 @@ fn rows_may_have_several_labels_or_none() {
     for text in ["a, c\n\nb\na", "2;10\n\n3\n2\n", "labels\n\"['a', 'c']\"\n[]\nb\na"] {
         assert_eq!(classes("a.txt", text), expected, "{text}");
     }
-    assert_eq!(classes("a.npy", npy("4,", &[0., -1., 1., 1.]))[1], []);
+    assert!(classes("a.npy", npy("4,", &[0., -1., 1., 1.]))[1].is_empty());
     assert_eq!(classes("a.npy", npy("4,", &[1., -1., 1., 1.]))[1], [0]);
 }
 

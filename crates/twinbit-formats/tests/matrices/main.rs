@@ -5,6 +5,7 @@ mod fixtures;
 mod formats;
 mod labels;
 mod real_files;
+mod samples;
 mod tables;
 mod vectors;
 

@@ -42,8 +42,7 @@ fn every_matlab_release_gives_the_same_result() {
         let file = source(&folder, &name);
         match name.split('_').next().unwrap() {
             "testmatrix" | "testsparse" => assert_eq!(rows_of(&file, 5), expected, "{name}"),
-            "testhdf5" => assert_refused(open_rows(&file, 9), "early MATLAB"),
-            "testdouble" => assert_eq!(rows_of(&file, 9)[4], std::f32::consts::PI),
+            "testdouble" | "testhdf5" => assert_eq!(rows_of(&file, 9)[4], std::f32::consts::PI),
             "testcell" => assert_refused(open_rows(&file, 1), "a cell array"),
             "teststruct" => assert_refused(open_rows(&file, 1), "a struct"),
             "teststring" => assert_refused(open_rows(&file, 1), "text"),

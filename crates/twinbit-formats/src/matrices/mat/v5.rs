@@ -9,6 +9,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use flate2::bufread::ZlibDecoder;
 
 use super::HEADER_BYTES;
+use crate::limits::MAX_VALUES;
 use crate::matrices::element::{Element, Scalar, to_feature, to_index};
 use crate::matrices::fault::Fault;
 use crate::matrices::file::Archive;
@@ -16,6 +17,8 @@ use crate::matrices::grid::{Array, Grid, Order, Shape};
 use crate::matrices::sparse;
 
 const TAG_BYTES: u64 = 8;
+/// Of flags, dimensions or letters in a name.
+const MAX_HEADER_VALUES: usize = 4096;
 const MATRIX_TAG: u32 = 14;
 const COMPRESSED_TAG: u32 = 15;
 const SPARSE_CLASS: u8 = 5;
@@ -151,15 +154,25 @@ impl<'a> Parser<'a> {
         Ok((Element { scalar, big_endian: self.big_endian }, length))
     }
 
-    fn part<T>(&mut self, convert: impl Fn(f64) -> T) -> Result<Vec<T>, Fault> {
+    /// The next part, which holds `most` values at most. A few bytes can inflate to gigabytes.
+    fn part<T>(&mut self, most: usize, convert: impl Fn(f64) -> T) -> Result<Vec<T>, Fault> {
         let (element, length) = self.tag()?;
+        if length / element.size() > most {
+            return Err(Fault::damaged("a part of a variable is longer than it can be"));
+        }
         element.read(&mut self.reader, length / element.size(), convert)
     }
 
     fn header(&mut self) -> Result<Header, Fault> {
-        let flags = self.part(to_index)?.first().copied().unwrap_or(0);
-        let dimensions = if flags as u8 == OPAQUE_CLASS { vec![] } else { self.part(to_index)? };
-        let name = String::from_utf8_lossy(&self.part(|byte| byte as i16 as u8)?).into_owned();
+        let flags = self.part(MAX_HEADER_VALUES, to_index)?.first().copied().unwrap_or(0);
+        let dimensions = if flags as u8 == OPAQUE_CLASS {
+            vec![]
+        } else {
+            self.part(MAX_HEADER_VALUES, to_index)?
+        };
+        let name =
+            String::from_utf8_lossy(&self.part(MAX_HEADER_VALUES, |byte| byte as i16 as u8)?)
+                .into_owned();
         Ok(Header { name, flags, dimensions })
     }
 
@@ -167,7 +180,8 @@ impl<'a> Parser<'a> {
         let header = self.header()?;
         let shape = header.shape()?;
         let grid = if header.flags as u8 == SPARSE_CLASS {
-            let (rows, starts) = (self.part(to_index)?, self.part(to_index)?);
+            let rows = self.part(MAX_VALUES, to_index)?;
+            let starts = self.part(shape.columns.saturating_add(1), to_index)?;
             // MATLAB tags the bytes of a logical sparse matrix as doubles.
             let is_logical = header.flags & LOGICAL_FLAG != 0;
             let (mut element, length) = self.tag()?;
@@ -176,8 +190,10 @@ impl<'a> Parser<'a> {
             }
             let values = element.read(&mut self.reader, length / element.size(), to_feature)?;
             sparse::from_columns(shape, &starts, &rows, &values)?
+        } else if shape.len() > MAX_VALUES {
+            return Err(Fault::TooLarge);
         } else {
-            Grid::dense(shape, self.part(to_feature)?, Order::ColumnMajor)?
+            Grid::dense(shape, self.part(shape.len(), to_feature)?, Order::ColumnMajor)?
         };
         // The checksum is compared at the end of the compressed stream.
         io::copy(&mut self.reader, &mut io::sink())?;

@@ -1,11 +1,12 @@
 //! MAT version 7.3, which is HDF5 with the dimensions reversed and the class in an attribute.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use hdf5_pure::{AttrValue, DType, Dataset, File, FormatError, Group};
+use hdf5_pure::{AttrValue, DType, Dataset, File, Group, ReadSeekSource};
 
-use crate::matrices::element::{MAX_VALUES, to_feature, to_index};
+use super::early_layout::Modernised;
+use crate::limits::MAX_VALUES;
+use crate::matrices::element::{to_feature, to_index};
 use crate::matrices::fault::{Fault, contain};
 use crate::matrices::file::Archive;
 use crate::matrices::grid::{Array, Grid, Order, Shape};
@@ -20,12 +21,7 @@ type Attributes = HashMap<String, AttrValue>;
 
 impl From<hdf5_pure::Error> for Fault {
     fn from(error: hdf5_pure::Error) -> Self {
-        match error {
-            hdf5_pure::Error::Format(FormatError::InvalidLayoutVersion(1 | 2)) => Self::Unusable(
-                "it has the HDF5 layout of early MATLAB releases; load it and save it again".into(),
-            ),
-            _ => Self::damaged(error),
-        }
+        Self::damaged(error)
     }
 }
 
@@ -43,9 +39,10 @@ enum Variable {
 
 impl Mat {
     /// Lists the variables.
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(file: std::fs::File) -> Result<Self, Fault> {
         contain(|| {
-            let file = File::open_streaming(path)?;
+            let source = ReadSeekSource::new(file).map_err(Fault::damaged)?;
+            let file = File::from_source(Modernised(source))?;
             let mut names = [file.root().datasets()?, file.root().groups()?].concat();
             // `#refs#` and `#subsystem#` hold the contents of cells and objects.
             names.retain(|name| !name.starts_with('#'));
@@ -73,6 +70,9 @@ impl Mat {
     fn read<T>(&self, dataset: &Dataset, convert: fn(f64) -> T) -> Result<Vec<T>, Fault> {
         if matches!(dataset.dtype()?, DType::Compound(_)) {
             return Err(Fault::NotNumeric("complex"));
+        }
+        if dataset.element_size()? > size_of::<f64>() as u64 {
+            return Err(Fault::damaged("its values are longer than any number"));
         }
         let count = value_count(dataset)?;
         let chunk = dataset.chunk_shape()?.unwrap_or_default();

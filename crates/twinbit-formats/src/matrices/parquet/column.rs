@@ -12,7 +12,7 @@ use parquet::data_type::{
 use parquet::file::reader::FileReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use crate::matrices::element::MAX_VALUES;
+use crate::limits::MAX_VALUES;
 use crate::matrices::fault::{Fault, contain};
 
 /// So many rows are decoded at a time.

@@ -15,9 +15,6 @@ use super::file::{Role, find_name};
 use super::grid::{Array, Grid, Order, Shape};
 use crate::pairs::is_label_name;
 
-/// How a Parquet file starts.
-pub const MAGIC: &[u8] = b"PAR1";
-
 impl From<ParquetError> for Fault {
     fn from(error: ParquetError) -> Self {
         match error.to_string() {

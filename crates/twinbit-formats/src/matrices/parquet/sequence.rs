@@ -60,14 +60,36 @@ impl Parquet {
         let Some(column) = columns.iter().find(|x| x.name() == name && has_cells(x)) else {
             return Ok(None);
         };
-        let mut batches = column.string_batches()?;
-        let next = move |rows| Ok(batches(rows)?.rows().map(<[String]>::to_vec).collect());
-        Ok(Some((self.count(), Box::new(next))))
+        Ok(Some((self.count(), printed(column.string_batches()?))))
     }
 
-    fn count(&self) -> usize {
+    /// The name and the cells, as text, of each column of texts or numbers. Of a struct, such as an
+    /// image's bytes with its path, only the path counts.
+    pub fn printed_columns(&self) -> Result<Vec<(String, CellSequence)>, Fault> {
+        let is_printable = |column: &Column| {
+            let leaf = column.description.name();
+            let is_field = column.description.path().parts().len() == 2 && !column.is_list();
+            let is_flat = column.description.max_rep_level() <= 1;
+            (column.is_text() || column.is_numeric()) && is_flat && (!is_field || leaf == "path")
+        };
+        let print = |column: Column| {
+            let cells = match column.is_text() || column.is_integer() {
+                true => printed(column.string_batches()?),
+                false => printed(column.number_batches()?),
+            };
+            Ok((column.name(), cells))
+        };
+        self.columns().into_iter().filter(is_printable).map(print).collect()
+    }
+
+    pub fn count(&self) -> usize {
         self.0.metadata().file_metadata().num_rows().try_into().unwrap_or(0)
     }
+}
+
+fn printed<T: ToString + 'static>(mut batches: Batches<T>) -> CellSequence {
+    let print = |row: &[T]| row.iter().map(T::to_string).collect();
+    Box::new(move |rows| Ok(batches(rows)?.rows().map(print).collect()))
 }
 
 /// The values of `rows`, each of which must have `width` of them.

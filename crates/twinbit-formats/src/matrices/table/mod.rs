@@ -32,6 +32,11 @@ impl Table {
         Self { text, separator }
     }
 
+    /// A table whose separator is known.
+    pub fn tab_separated(text: String) -> Self {
+        Self { text, separator: Some(b'\t') }
+    }
+
     /// The whole table, or the column that its header calls `column`.
     pub fn load(
         &self,
