@@ -9,6 +9,7 @@ from ._methods import Additive, Classifier, Cmfh, Cvh, Djsah, Scm, Scmh
 from ._native import __version__, get_threads, set_progress, set_threads
 from ._records import (
     Cell,
+    Checked,
     CodeSet,
     Exported,
     Gain,
@@ -38,6 +39,7 @@ __all__ = [
     "ArgumentTypeError",
     "BusyError",
     "Cell",
+    "Checked",
     "Classifier",
     "Cmfh",
     "CodeSet",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._hasher import Hasher, as_hasher
 from ._inputs import EmbedderArguments, as_single_row, one_or_many
-from ._records import CodeSet, Exported, Gain, Hit, Info, Recall, RecallReport, Report, Trained
+from ._records import Checked, CodeSet, Exported, Gain, Hit, Info, Recall, RecallReport, Report, Trained
 from .errors import ArgumentError, TwinbitWarning
 
 if TYPE_CHECKING:
@@ -189,6 +189,10 @@ class Collection:
         info["labels"] = dict(info["labels"])
         info["code_sets"] = [CodeSet(**code_set) for code_set in info["code_sets"]]
         return Info(**info)
+
+    def check(self) -> Checked:
+        """Verifies the collection, and rebuilds whatever is damaged and can be derived."""
+        return Checked(**self._native.check())
 
     def recall(
         self,

@@ -32,6 +32,19 @@ class Hit:
 
 
 @dataclass
+class Checked:
+    """What a check found. Both lists are empty for a sound collection.
+
+    Attributes:
+        repaired: What was damaged and has been rebuilt.
+        damaged: What cannot be derived from the rest, each with its remedy.
+    """
+
+    repaired: list[str]
+    damaged: list[str]
+
+
+@dataclass
 class Report:
     """What an update did. Counts are of images unless their name says otherwise.
 

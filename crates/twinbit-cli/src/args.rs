@@ -36,6 +36,8 @@ pub enum Command {
     Drop(commands::drop::Args),
     /// Show what a collection holds
     Info(commands::info::Args),
+    /// Verify a collection, and rebuild whatever can be derived
+    Check(commands::check::Args),
     /// Write a collection's codes and ids for Faiss, NumPy and pgvector
     Export(commands::export::Args),
 }

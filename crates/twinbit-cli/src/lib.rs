@@ -22,6 +22,8 @@ enum Failure {
     Twinbit(#[from] twinbit::Error),
     #[error("{0}")]
     Usage(String),
+    #[error("the collection has damage that cannot be rebuilt")]
+    Damaged,
     #[error("cannot write the results: {0}")]
     Output(#[from] std::io::Error),
     #[error("cannot start the threads: {0}")]
@@ -73,6 +75,7 @@ fn run(Args { command, global }: &Args) -> Result<(), Failure> {
         Command::Eval(args) => commands::eval::run(args, global),
         Command::Drop(args) => commands::drop::run(args, global),
         Command::Info(args) => commands::info::run(args, global),
+        Command::Check(args) => commands::check::run(args, global),
         Command::Export(args) => commands::export::run(args, global),
     }
 }

@@ -9,6 +9,8 @@ use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
 
 use crate::classic::{self, ClassicOptions};
 use crate::code_set;
+use crate::item::path_to_name;
+use crate::source::Exclusions;
 use crate::store::{Settings, Store};
 use crate::{Error, Result};
 
@@ -75,6 +77,16 @@ impl Collection {
         let start = existing_folder(folder.as_ref())?;
         let root = start.ancestors().find(|root| Store::exists(&root.join(STORE_FOLDER)));
         Self::new(root.ok_or_else(|| Error::NoCollection(start.clone()))?)
+    }
+
+    /// The existing collection above `folder` that indexes it, unless `folder` has its own.
+    pub fn enclosing(folder: impl AsRef<Path>) -> Result<Option<Self>> {
+        let folder = existing_folder(folder.as_ref())?;
+        let Ok(nearest) = Self::nearest(&folder) else { return Ok(None) };
+        let name = path_to_name(folder.strip_prefix(&nearest.root).unwrap_or(&folder));
+        let Some(store) = Store::open(&nearest.store)? else { return Ok(None) };
+        let is_left_out = Exclusions::new(&store.settings()?.exclude)?.leaves_out(&name);
+        Ok((!name.is_empty() && !is_left_out).then_some(nearest))
     }
 
     /// Embeds with the SigLIP model of this name on huggingface.co, or in this folder. The

@@ -16,6 +16,8 @@ pub enum Error {
     NoCollection(PathBuf),
     #[error("cannot write to {}; keep the collection elsewhere with --store PATH", .0.display())]
     ReadOnly(PathBuf),
+    #[error("the collection in {} needs repair but is read-only; check a copy with --store PATH", .0.display())]
+    ReadOnlyRepair(PathBuf),
     #[error("another twinbit is updating {}; try again when it has finished", .0.display())]
     Busy(PathBuf),
     #[error("{} holds the collection of another folder, {}", store.display(), root.display())]

@@ -15,6 +15,7 @@
 //! The parts work on their own too: see [`embed`], [`hash`], [`index`] and [`eval`].
 
 mod batch;
+mod check;
 mod classic;
 mod code_set;
 mod collection;
@@ -32,6 +33,7 @@ mod store;
 mod update;
 
 pub use batch::{ImageInput, embed_images, embed_texts};
+pub use check::Checked;
 pub use classic::ClassicOptions;
 pub use collection::{Collection, NO_MODEL};
 pub use error::Error;

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and how its results are printed.
 
+pub mod check;
 pub mod drop;
 pub mod encode;
 pub mod eval;

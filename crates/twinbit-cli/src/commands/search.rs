@@ -112,7 +112,14 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         (None, None) => Query::Text(&text),
     };
     query.check()?;
-    let collection = global.collection(args.dir.as_deref(), args.model.as_deref())?;
+    // A subfolder of a collection is searched within it, so that nothing is embedded twice.
+    let dir = args.dir.as_deref();
+    let enclosing = dir.filter(|_| global.store.is_none()).map(Collection::enclosing);
+    let enclosing = enclosing.transpose()?.flatten();
+    let collection = global
+        .collection(enclosing.as_ref().map(Collection::root).or(dir), args.model.as_deref())?;
+    let subfolder = enclosing.and(dir).and_then(|dir| dunce::canonicalize(dir).ok());
+    let root = subfolder.as_deref().unwrap_or(collection.root());
     let progress = StderrProgress::default();
     if !args.no_update {
         refresh(&collection, &progress)?;
@@ -121,12 +128,14 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     let here = dunce::canonicalize(".").unwrap_or_default();
     // A subfolder is named from here if it is here, and otherwise from the collection's folder.
     let under = args.under.as_ref().map(|under| {
-        let is_inside =
-            dunce::canonicalize(under).is_ok_and(|path| path.starts_with(collection.root()));
-        let is_elsewhere =
-            !here.starts_with(collection.root()) && collection.root().join(under).exists();
+        let is_inside = dunce::canonicalize(under).is_ok_and(|path| path.starts_with(root));
+        let is_elsewhere = !here.starts_with(root) && root.join(under).exists();
         if is_inside && !is_elsewhere { here.join(under) } else { under.clone() }
     });
+    let under = match &subfolder {
+        Some(subfolder) => Some(subfolder.join(under.unwrap_or_default())),
+        None => under,
+    };
     let options = SearchOptions {
         find: args.find.into(),
         k: args.k.try_into().unwrap_or(usize::MAX),
@@ -137,7 +146,12 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
             exclude: collection.patterns_as_typed(&args.exclude),
         },
     };
-    let found = collection.search(query, &options, &progress)?;
+    let mut found = collection.search(query, &options, &progress)?;
+    for hit in found.hits.iter_mut().filter(|_| subfolder.is_some()) {
+        if let Item::Image(path) = &mut hit.item {
+            *path = pathdiff::diff_paths(collection.root().join(&path), root).unwrap_or_default();
+        }
+    }
     found.warnings.iter().for_each(warn);
     if found.hits.is_empty() {
         tell("No hits: the collection holds nothing that this search may return.");
@@ -146,15 +160,15 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     let has_imports = found.hits.iter().any(|hit| hit.imported);
     let folder = match &args.dir {
         Some(dir) => dir.clone(),
-        None if here.starts_with(collection.root()) => PathBuf::new(),
-        None => collection.root().to_owned(),
+        None if here.starts_with(root) => PathBuf::new(),
+        None => root.to_owned(),
     };
     let locate = |path: &Path| match folder.as_os_str().is_empty() {
-        true => pathdiff::diff_paths(collection.root().join(path), &here).unwrap_or_default(),
+        true => pathdiff::diff_paths(root.join(path), &here).unwrap_or_default(),
         false => folder.join(path),
     };
     // An imported item need not be a file, and then its name is no path.
-    let locate = |path: &Path| match has_imports && !collection.root().join(path).exists() {
+    let locate = |path: &Path| match has_imports && !root.join(path).exists() {
         true => path.to_owned(),
         false => locate(path),
     };

@@ -3,6 +3,7 @@
 mod classic;
 mod download;
 mod fixture;
+mod kills;
 mod learning;
 mod real_data;
 mod usage;

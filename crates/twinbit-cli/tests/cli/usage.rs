@@ -45,6 +45,20 @@ fn search_indexes_only_a_named_folder_and_picks_up_changes() {
 }
 
 #[test]
+fn a_subfolder_is_searched_within_the_collection_that_has_it() {
+    let desk = Desk::new();
+    write_squares(&desk.path("photos/private/d.png"), 9);
+    desk.command("index photos --model model --exclude private").finish(0);
+    assert_eq!(desk.command("search boat --in photos/trip").lines(), ["photos/trip/c.png"]);
+    assert_eq!(desk.command("search boat --in photos/trip --json").json()[0]["path"], "c.png");
+    assert!(!desk.path("photos/trip/.twinbit").exists());
+
+    let excluded = desk.command("search boat --in photos/private --model model").lines();
+    assert_eq!(excluded, ["photos/private/d.png"]);
+    assert!(desk.path("photos/private/.twinbit").exists());
+}
+
+#[test]
 fn plain_paths_work_from_the_current_folder() {
     let desk = Desk::new();
     desk.command("index photos --model model").finish(0);
@@ -104,23 +118,4 @@ fn failures_exit_with_1_and_bad_usage_with_2() {
     }
     let long = format!("search {} --in photos", "x".repeat(99));
     assert!(desk.command(&long).stderr_with_code(0).contains("longer than the model reads"));
-}
-
-#[test]
-fn a_killed_run_resumes() {
-    let desk = Desk::new();
-    (3..1500).for_each(|seed| write_squares(&desk.path(format!("photos/{seed}.png")), seed));
-    let index = || desk.command("index photos --model model --json");
-    for milliseconds in [10, 30, 60, 120, 250] {
-        let mut run = index().stdout(std::process::Stdio::null()).spawn().unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
-        run.kill().unwrap();
-        run.wait().unwrap();
-    }
-    index().finish(0);
-    assert_eq!(index().json()[0]["unchanged"], 1500);
-    assert_eq!(
-        desk.command("search --image photos/77.png --in photos -k 1").lines(),
-        ["photos/77.png"]
-    );
 }

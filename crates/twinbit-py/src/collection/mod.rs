@@ -154,6 +154,10 @@ impl Collection {
         results::info(py, runtime::run(py, || Ok(self.inner.info()?))?)
     }
 
+    fn check<'py>(&self, py: Python<'py>) -> PyResult<Record<'py>> {
+        results::checked(py, runtime::run(py, || Ok(self.inner.check(&*progress())?))?)
+    }
+
     fn recall<'py>(&self, py: Python<'py>, options: options::Recall) -> PyResult<Record<'py>> {
         let options = options.read()?;
         results::recall(py, runtime::run(py, || Ok(self.inner.recall(&options, &*progress())?))?)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use twinbit::learn::Trained;
-use twinbit::{Exported, Hit, Info, Item, RecallReport, Report};
+use twinbit::{Checked, Exported, Hit, Info, Item, RecallReport, Report};
 
 use crate::record::record;
 
@@ -86,6 +86,10 @@ pub fn info(py: Python<'_>, info: Info) -> PyResult<Record<'_>> {
         code_sets = code_sets.collect::<PyResult<Vec<_>>>()?,
         disk_bytes = info.disk_bytes,
     )
+}
+
+pub fn checked(py: Python<'_>, checked: Checked) -> PyResult<Record<'_>> {
+    record!(py; repaired = checked.repaired, damaged = checked.damaged)
 }
 
 pub fn exported(py: Python<'_>, exported: Exported) -> PyResult<Record<'_>> {

@@ -7,7 +7,7 @@ use twinbit_hash::scmh::{self, Scmh};
 use twinbit_hash::{DEFAULT_SEED, Hasher, Training, model};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, files};
+use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, files, has_sound_model};
 use crate::item::ids_after;
 use crate::learn::{ExtraTexts, stored_dataset};
 use crate::store::{CodeSetRecord, Settings, Store};
@@ -107,10 +107,7 @@ fn needs_fitting(store: &Store, name: &str, small: u64) -> Result<bool> {
     let counts = [store.count(View::Image)?, store.count(View::Text)?];
     let record = store.code_set(name)?;
     // A damaged default model is simply replaced.
-    let intact = |record: &CodeSetRecord| {
-        store.model(name).is_ok_and(|bytes| xxh3_64(&bytes) == record.fingerprint)
-    };
-    let Some(record) = record.clone().filter(intact) else {
+    let Some(record) = record.clone().filter(|record| has_sound_model(store, record)) else {
         return Ok(record.is_some() || counts.iter().any(|&count| count > small));
     };
     for (view, count) in View::ALL.into_iter().zip(counts) {

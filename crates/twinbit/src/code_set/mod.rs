@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use twinbit_hash::Hasher;
 use twinbit_index::{Codes, Index};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::files::{CHUNK, codes_of};
 pub(crate) use self::maintain::{
@@ -70,6 +71,18 @@ impl CodeSet {
 fn open_codes(store: &Store, record: &CodeSetRecord, edition: u32, view: View) -> Option<Index> {
     let (index, fingerprint) = Index::open(&store.code_file(edition, view)).ok()?;
     (fingerprint == record.fingerprint && index.verify().is_ok()).then_some(index)
+}
+
+/// Whether the stored model is the one that the set was made with.
+pub(crate) fn has_sound_model(store: &Store, record: &CodeSetRecord) -> bool {
+    store.model(&record.name).is_ok_and(|bytes| xxh3_64(&bytes) == record.fingerprint)
+}
+
+/// Whether every code file of the set is there, whole and made by its model.
+pub(crate) fn has_sound_files(store: &Store, record: &CodeSetRecord) -> bool {
+    let opens =
+        |edition| View::ALL.iter().all(|&x| open_codes(store, record, edition, x).is_some());
+    record.editions().all(opens)
 }
 
 /// Fails unless there is a set of this name.

@@ -61,6 +61,11 @@ impl Exclusions {
     pub fn covers(&self, name: &[u8]) -> bool {
         !self.0.is_empty() && self.0.is_match(name.to_path_lossy())
     }
+
+    /// Whether it is covered, or is among the hidden and system files that are never indexed.
+    pub fn leaves_out(&self, name: &[u8]) -> bool {
+        self.covers(name) || name.split(|&byte| byte == b'/').any(super::walk::is_ignored)
+    }
 }
 
 #[cfg(test)]

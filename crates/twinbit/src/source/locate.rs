@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Sources;
-use super::walk::{identity, is_ignored};
+use super::walk::identity;
 use crate::item::{Name, path_to_name};
 
 pub(super) enum Location {
@@ -38,9 +38,7 @@ impl Locator<'_> {
         if let Some(position) = listed(name.clone()).or_else(|| self.by_identity(&path)) {
             return Location::Listed(position);
         }
-        let is_excluded = |name: &Name| {
-            self.sources.exclusions.covers(name) || name.split_str("/").any(is_ignored)
-        };
+        let is_excluded = |name: &Name| self.sources.exclusions.leaves_out(name);
         if path.exists() {
             return match name {
                 Some(name) if is_excluded(&name) => Location::Excluded,

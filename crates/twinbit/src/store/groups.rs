@@ -9,7 +9,7 @@ use rusqlite::OptionalExtension;
 
 use super::imports::ImportId;
 use super::{Store, damaged};
-use crate::item::ItemId;
+use crate::item::{ItemId, Name};
 use crate::{Result, View};
 
 #[derive(Clone, Copy)]
@@ -79,6 +79,39 @@ impl Store {
             self.execute("INSERT OR REPLACE INTO groups VALUES (?, ?)", (key, bytes))?;
         }
         Ok(())
+    }
+
+    /// Whether the stored groups are those that the items and labels give.
+    pub fn groups_are_right(&self) -> Result<bool> {
+        let derived = self.derive_groups()?;
+        let is_stored = |(key, ids): (&Vec<u8>, _)| self.load_group(key).is_ok_and(|x| &x == ids);
+        Ok(self.select_number("SELECT count(*) FROM groups", [])? == derived.len() as u64
+            && derived.iter().all(is_stored))
+    }
+
+    pub fn rebuild_groups(&self) -> Result<()> {
+        self.clear_groups()?;
+        self.changed_groups.replace(self.derive_groups()?);
+        Ok(())
+    }
+
+    fn derive_groups(&self) -> Result<ChangedGroups> {
+        let mut groups = ChangedGroups::new();
+        let mut enter = |group: Group, id| groups.entry(group.key()).or_default().insert(id);
+        let mut statement = self.db.prepare("SELECT id, view, name, import FROM items")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let (id, view, name, import): (ItemId, usize, Name, Option<_>) = row.try_into()?;
+            let view = *View::ALL.get(view).ok_or_else(damaged)?;
+            let folders = Group::folders_of(&name).filter(|_| view == View::Image);
+            for group in folders.chain([Group::View(view)]).chain(import.map(Group::Import)) {
+                enter(group, id);
+            }
+        }
+        for (id, label) in self.labels()? {
+            enter(Group::Label(&label), id);
+        }
+        Ok(groups)
     }
 
     pub(super) fn clear_groups(&self) -> Result<()> {

@@ -145,12 +145,23 @@ impl Store {
         folders.chain([Group::View(view)]).try_for_each(|group| self.set_member(group, id, is_in))
     }
 
-    /// Records that an image's content now lies in the file `name`.
-    pub fn relocate(&self, id: ItemId, name: &[u8], state: FileState) -> Result<()> {
-        self.set_place(id, View::Image, &self.name(id)?, false)?;
-        self.set_place(id, View::Image, name, true)?;
-        let sql = "UPDATE items SET name = ?, size = ?, modified = ?, hidden = 0 WHERE id = ?";
-        self.execute(sql, (name, state.size, state.modified, id))
+    /// Records the file in which each image's content now lies. Images may take each other's names.
+    pub fn relocate<'a>(
+        &self,
+        places: impl Iterator<Item = (ItemId, &'a [u8], FileState)> + Clone,
+    ) -> Result<()> {
+        for (id, ..) in places.clone() {
+            self.set_place(id, View::Image, &self.name(id)?, false)?;
+            // Names must be unique after each statement, and no file has a zero byte in its own.
+            let parked = format!("\0{id}").into_bytes();
+            self.execute("UPDATE items SET name = ? WHERE id = ?", (parked, id))?;
+        }
+        for (id, name, state) in places {
+            self.set_place(id, View::Image, name, true)?;
+            let sql = "UPDATE items SET name = ?, size = ?, modified = ?, hidden = 0 WHERE id = ?";
+            self.execute(sql, (name, state.size, state.modified, id))?;
+        }
+        Ok(())
     }
 
     /// Each former name of an image, with its current one.
@@ -158,9 +169,12 @@ impl Store {
         self.select("SELECT former, current FROM renames", [], |row| row.try_into())
     }
 
-    pub fn put_rename(&self, former: &[u8], current: &[u8]) -> Result<()> {
-        self.execute("UPDATE renames SET current = ? WHERE current = ?", (current, former))?;
-        self.execute("INSERT OR REPLACE INTO renames VALUES (?, ?)", (former, current))
+    /// Records `moves`, which all happened at once, from former names to current ones.
+    pub fn put_renames(&self, moves: &HashMap<Name, Name>) -> Result<()> {
+        let earlier = if moves.is_empty() { HashMap::new() } else { self.renames()? };
+        let moved_on = earlier.iter().filter_map(|(former, then)| Some((former, moves.get(then)?)));
+        let put = |names| self.execute("INSERT OR REPLACE INTO renames VALUES (?, ?)", names);
+        moved_on.chain(moves).try_for_each(put)
     }
 
     pub fn set_hidden(&self, id: ItemId, hidden: bool) -> Result<()> {
@@ -176,7 +190,7 @@ impl Store {
     }
 
     /// Makes way for a new item of this name, and tells whether there was an old one.
-    pub(super) fn remove_named(&self, view: View, name: &[u8]) -> Result<bool> {
+    pub fn remove_named(&self, view: View, name: &[u8]) -> Result<bool> {
         self.id_of(view, name)?.map_or(Ok(false), |id| self.delete(id).map(|()| true))
     }
 

@@ -4,6 +4,7 @@ mod annotations;
 mod code_sets;
 mod groups;
 mod imports;
+mod integrity;
 mod items;
 mod settings;
 mod vectors;

@@ -154,10 +154,8 @@ impl<'a> Plan<'a> {
     /// Makes every change that needs no embedding.
     pub fn apply(&self, store: &Store) -> Result<Report> {
         self.remove.iter().try_for_each(|&id| store.remove(id))?;
-        self.relocate
-            .iter()
-            .try_for_each(|&(id, file)| store.relocate(id, &file.name, file.state))?;
-        self.moves.iter().try_for_each(|(former, current)| store.put_rename(former, current))?;
+        store.relocate(self.relocate.iter().map(|&(id, file)| (id, &file.name[..], file.state)))?;
+        store.put_renames(&self.moves)?;
         self.set_hidden.iter().try_for_each(|&(id, hidden)| store.set_hidden(id, hidden))?;
         // Until they are embedded again, or for good if that fails, their vectors are out of date.
         let mut changed = self.images.iter().filter_map(|image| image.previous);
@@ -195,21 +193,66 @@ impl<'a> Plan<'a> {
         Ok(known)
     }
 
-    /// Spares the embedding of files that were only touched, moved or renamed.
+    /// Spares the embedding of files that were only touched, moved or renamed, even to a name that
+    /// another image had.
     fn recognize_content(
         &mut self,
         root: &Path,
         gone: &mut HashMap<Name, KnownItem>,
         progress: &dyn Progress,
     ) {
-        let gone_sizes: HashSet<u64> = gone.values().map(|item| item.state.size).collect();
-        let is_suspect = |image: &PendingImage| match image.previous {
-            Some(item) => item.state.size == image.file.state.size,
-            None => gone_sizes.contains(&image.file.state.size),
-        };
+        let digests = self.digests_of_suspects(root, gone, progress);
+        // The items whose file is gone or holds something else, and the files with new content.
+        let mut displaced: HashMap<u128, Vec<(Name, KnownItem)>> = HashMap::new();
+        let mut unexplained = Vec::new();
+        for (image, digest) in std::mem::take(&mut self.images).into_iter().zip(digests) {
+            if let Some(item) = image.previous {
+                if Some(item.digest) == digest {
+                    self.relocate.push((item.id, image.file));
+                    self.report.unchanged += 1;
+                    continue;
+                }
+                displaced.entry(item.digest).or_default().push((image.file.name.clone(), item));
+            }
+            unexplained.push((image, digest));
+        }
+        for (name, item) in &*gone {
+            displaced.entry(item.digest).or_default().push((name.clone(), *item));
+        }
+
+        let mut overwritten = Vec::new();
+        for (image, digest) in unexplained {
+            let Some((former, item)) = digest.and_then(|x| displaced.get_mut(&x)?.pop()) else {
+                self.images.push(image);
+                continue;
+            };
+            overwritten.extend(image.previous.map(|item| (&image.file.name, item.id)));
+            gone.remove(&former);
+            self.moves.insert(former, image.file.name.clone());
+            self.relocate.push((item.id, image.file));
+            self.report.moved += 1;
+        }
+        for image in &mut self.images {
+            image.previous.take_if(|_| self.moves.contains_key(&image.file.name));
+        }
+        overwritten.retain(|&(name, _)| !self.moves.contains_key(name));
+        self.report.removed += overwritten.len();
+        self.remove.extend(overwritten.into_iter().map(|(_, id)| id));
+    }
+
+    /// The digest of each pending image that has the size of an item without a file.
+    fn digests_of_suspects(
+        &self,
+        root: &Path,
+        gone: &HashMap<Name, KnownItem>,
+        progress: &dyn Progress,
+    ) -> Vec<Option<u128>> {
+        let changed = self.images.iter().filter_map(|image| image.previous.as_ref());
+        let sizes: HashSet<u64> = gone.values().chain(changed).map(|x| x.state.size).collect();
+        let is_suspect = |image: &PendingImage| sizes.contains(&image.file.state.size);
         let suspects = self.images.iter().filter(|image| is_suspect(image)).count();
         if suspects == 0 {
-            return;
+            return vec![None; self.images.len()];
         }
         let task = Task::begin(progress, "Comparing files", suspects, Unit::Items);
         let digest = |image: &PendingImage| {
@@ -217,33 +260,7 @@ impl<'a> Plan<'a> {
             let bytes = twinbit_embed::picture::read(&root.join(image.file.name.to_path_lossy()));
             Some(xxh3_128(&bytes.ok()?))
         };
-        let digests: Vec<Option<u128>> = self.images.par_iter().map(digest).collect();
-
-        let mut gone_by_digest: HashMap<u128, Vec<Name>> = HashMap::new();
-        for (name, item) in &*gone {
-            gone_by_digest.entry(item.digest).or_default().push(name.clone());
-        }
-        for (image, digest) in std::mem::take(&mut self.images).into_iter().zip(digests) {
-            let same = match image.previous {
-                Some(item) => Some(item).filter(|item| Some(item.digest) == digest),
-                None => digest.and_then(|digest| {
-                    let (former, item) =
-                        gone.remove_entry(&gone_by_digest.get_mut(&digest)?.pop()?)?;
-                    self.moves.insert(former, image.file.name.clone());
-                    Some(item)
-                }),
-            };
-            let Some(item) = same else {
-                self.images.push(image);
-                continue;
-            };
-            self.relocate.push((item.id, image.file));
-            *(if image.previous.is_some() {
-                &mut self.report.unchanged
-            } else {
-                &mut self.report.moved
-            }) += 1;
-        }
+        self.images.par_iter().map(digest).collect()
     }
 
     fn show(&mut self, item: KnownItem, shown: bool) {

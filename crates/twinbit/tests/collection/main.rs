@@ -1,6 +1,7 @@
 //! Collections through the public interface, with an embedder whose vectors the tests choose.
 
 mod annotations;
+mod checking;
 mod codes;
 mod exporting;
 mod fixture;

@@ -27,6 +27,23 @@ fn only_new_content_is_embedded() {
 }
 
 #[test]
+fn images_that_take_each_others_names_are_not_embedded_again() {
+    let folder = Folder::new();
+    (0..7).for_each(|number| folder.image(format!("{number}/x.ppm"), number));
+    folder.update();
+    // A chain that a new image starts, a swap, and a move over another image.
+    for (place, number) in [(0, 10), (1, 0), (9, 1), (2, 3), (3, 2), (5, 4)] {
+        folder.image(format!("{place}/x.ppm"), number);
+    }
+    folder.remove("4/x.ppm");
+    let (embedded, r) = folder.embedded_by(|| folder.update());
+    assert_eq!((embedded, r.added, r.updated, r.moved, r.removed, r.unchanged), (1, 1, 0, 5, 1, 1));
+    let places = [10, 0, 1, 2, 3, 4, 6].map(|number| folder.best(number));
+    assert_eq!(places, [0, 1, 9, 3, 2, 5, 6].map(|place| format!("{place}/x.ppm")));
+    assert_eq!(folder.collection().check(&Silent).unwrap(), Default::default());
+}
+
+#[test]
 fn bad_files_are_listed_and_the_others_keep_their_own_vectors() {
     let folder = Folder::new();
     folder.images(0..5);
