@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import twinbit
-from support import twinbit_json
+from support import ROOT, twinbit_json
 
 
 @pytest.fixture
@@ -26,6 +26,23 @@ def test_updates_follow_the_folder(sample):
     report = photos.update(forget="exclude", labels_from_folders=True)
     assert (report.added, report.moved, list(report.skipped)) == (6, 1, ["broken.png"])
     assert photos.info().labels["things"] == 6
+
+
+def test_check_rebuilds_lost_code_files(photos, sample):
+    photos.train(twinbit.Cmfh(bits=8), name="mine")
+    assert photos.check() == twinbit.Checked(repaired=[], damaged=[])
+    next((sample / ".twinbit").glob("*.codes")).write_bytes(b"damaged")
+    assert photos.check().repaired == ['the code files of the set "mine"']
+    assert photos.check().repaired == []
+
+
+@pytest.mark.parametrize("table", sorted(ROOT.glob("fixtures/inputs/pairs-*/*")), ids=lambda x: x.name)
+def test_every_format_of_table_annotates(table, sample):
+    (sample / "vehicles/boat-red.png").rename(sample / "a.jpg")
+    photos = twinbit.Collection(sample)
+    assert list(photos.update(pairs=table).skipped) == ["b.jpg"]
+    [hit] = photos.search(image=sample / "a.jpg", k=1)
+    assert (len(hit.captions), hit.labels) == (2, ["drink", "food"])
 
 
 def test_an_image_finds_itself_and_its_details(photos, sample):

@@ -30,6 +30,14 @@ fn dark_art_on_nothing_lands_on_white() {
 }
 
 #[test]
+fn sixteen_bits_are_scaled_to_eight() {
+    for format in [ImageFormat::Png, ImageFormat::Tiff] {
+        let deep = image::DynamicImage::from(squares(1)).into_rgb16();
+        assert_eq!(picture::decode(&encode(deep, format), 224).unwrap(), squares(1));
+    }
+}
+
+#[test]
 fn exif_rotation_is_applied() {
     let turn_clockwise = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     let mut bytes = Vec::new();
@@ -106,6 +114,21 @@ fn a_jpeg_needs_all_its_pixels_but_no_end_marker() {
             );
         }
     }
+}
+
+#[test]
+fn a_photo_of_200_megapixels_is_read() {
+    let (width, height) = (16_320_u16, 12_240_u16);
+    let mut bytes = std::fs::read(fixtures::path("inputs/jpeg/grey.jpg")).unwrap();
+    let find = |marker| bytes.windows(2).position(|pair| pair == [0xff, marker]).unwrap();
+    let (frame, scan) = (find(0xc0), find(0xda));
+    bytes[frame + 5..][..4].copy_from_slice([height, width].map(u16::to_be_bytes).as_flattened());
+    bytes.truncate(scan + 10);
+    let four_grey_blocks = [0x28, 0xa2, 0x8a];
+    bytes.extend(four_grey_blocks.repeat(usize::from(width) * usize::from(height) / 64 / 4));
+    bytes.extend(b"\xff\xd9");
+    let decoded = picture::decode(&bytes, 224).unwrap();
+    assert!(decoded == RgbImage::from_pixel(2040, 1530, Rgb([128; 3])));
 }
 
 #[test]

@@ -50,6 +50,11 @@ fn several_caption_columns_are_all_read() {
 }
 
 #[test]
+fn a_label_is_the_same_however_its_accents_are_coded() {
+    assert_eq!(read("text,label\nx,CAFE\u{301}").unwrap()[0].labels, ["café"]);
+}
+
+#[test]
 fn quotes_in_a_tab_separated_file_may_be_text() {
     let pairs = read("image\ttext\na.jpg\t\"Stop\" sign\nb.jpg\t\"open\nc.jpg\tshut\n").unwrap();
     let texts: Vec<_> = pairs.iter().map(|pair| pair.texts[0].as_str()).collect();

@@ -79,6 +79,7 @@ fn of_library(error: &Error) -> Class {
         }
         Error::NotAFolder(_)
         | Error::ReadOnly(_)
+        | Error::ReadOnlyRepair(_)
         | Error::WouldOverwrite { .. }
         | Error::ExportExists(_)
         | Error::Database(_) => FileError::new_err,

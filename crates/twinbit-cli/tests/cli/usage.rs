@@ -59,6 +59,64 @@ fn a_subfolder_is_searched_within_the_collection_that_has_it() {
 }
 
 #[test]
+fn folders_with_odd_names_filter_exactly() {
+    let desk = Desk::new();
+    let folders = ["100%", "100%x", "a_b", "axb", "it's", "写真"];
+    for (seed, folder) in (10..).zip(folders) {
+        write_squares(&desk.path(format!("photos/{folder}/a.png")), seed);
+    }
+    desk.command("index photos --model model").finish(0);
+    for folder in folders {
+        let hits = desk.command(&format!("search boat --in photos --under {folder}")).lines();
+        assert_eq!(hits, [format!("photos/{folder}/a.png")]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_folder_names_the_store_option_and_can_be_searched_and_checked() {
+    use std::os::unix::fs::MetadataExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+    let desk = Desk::new();
+    write_squares(&desk.path("new/a.png"), 1);
+    desk.command("index photos --model model").finish(0);
+    std::fs::copy(env!("CARGO_BIN_EXE_twinbit"), desk.path("twinbit")).unwrap();
+    let chmod = |mode| Command::new("chmod").args(["-R", mode]).arg(desk.path("")).finish(0);
+    let unprivileged = |line: &str| {
+        let mut command = Command::new(desk.path("twinbit"));
+        command
+            .args(line.split(' '))
+            .current_dir(desk.path(""))
+            .env("TWINBIT_CACHE", desk.path("cache"));
+        // Permissions do not bind root.
+        if desk.path("").metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        command
+    };
+    chmod("a=rX");
+    assert!(unprivileged("index new --model model").stderr_with_code(1).contains("--store"));
+    assert_eq!(unprivileged("search boat --in photos").lines().len(), 3);
+    assert_eq!(unprivileged("check photos").lines(), ["The collection is sound."]);
+    chmod("u+w");
+}
+
+#[test]
+fn check_repairs_what_it_can_and_fails_on_the_rest() {
+    let desk = Desk::new();
+    desk.command("index photos --model model").finish(0);
+    let database = twinbit_testkit::stored::database(&desk.path("photos/.twinbit"));
+    database.execute("DELETE FROM groups", []).unwrap();
+    assert_eq!(
+        desk.command("check photos --json").json()[0]["repaired"],
+        json!(["the bitmaps for filters"])
+    );
+    database.execute_batch("PRAGMA foreign_keys = OFF; DELETE FROM items").unwrap();
+    assert!(desk.command("check photos").stderr_with_code(1).contains("cannot be rebuilt"));
+}
+
+#[test]
 fn plain_paths_work_from_the_current_folder() {
     let desk = Desk::new();
     desk.command("index photos --model model").finish(0);

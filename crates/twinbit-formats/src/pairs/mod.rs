@@ -10,6 +10,7 @@ use std::path::Path;
 
 pub(crate) use columns::is_label_name;
 use delimited::Layout;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
 use crate::table::{self, Content};
@@ -25,9 +26,10 @@ pub struct Pair {
     pub labels: Vec<String>,
 }
 
-/// A label as it is stored and compared.
+/// A label as it is stored and compared. macOS codes the accents in folder names otherwise than
+/// keyboards do.
 pub fn normalize_label(label: &str) -> String {
-    label.trim().to_lowercase()
+    label.trim().to_lowercase().nfc().collect()
 }
 
 /// Reads `a, b`, `a; b`, `a|b` and `["a", "b"]`.

@@ -71,4 +71,5 @@ fn bad_labels_are_refused_with_their_row() {
     assert_refused(labelled("a.npy", counting(4, 2, 0)), "row 2 holds 2");
     assert_refused(labelled("a.csv", "0,1,0\n1,0,0\n0,1\n1,0,0"), "line 3");
     assert_refused(labelled("a.csv", "a\nb\nc\n"), "row 4 has no partner");
+    assert_refused(labelled("a.csv", "id,label\n1,\n2,\n3,\n4,"), "ids but no labels");
 }

@@ -15,6 +15,8 @@ fn untidy_tables_give_the_clean_result() {
         "# made by savetxt\n1.5e+00  2.0e+00 -3\n 4 5 2.5e-01\n",
         ",0,1,2\n0,1.5,2,-3\n1,4,5,0.25",
         "id,a,b,c\nx.jpg,1.5,2,-3\ny.jpg,4,5,0.25",
+        "file,a,b,c,label,note\nx.jpg,1.5,2,−3,1,checked\ny.jpg,4,5,0.25,2",
+        "#1,2,3\n#Run 2\n1.5,2,-3\n4,5,0.25",
         "0,1,2\n1.5,2,-3\n4,5,0.25",
         "\"1,5\",2,-3\n4,5,\"0,25\"",
     ] {
@@ -31,6 +33,8 @@ fn unclear_tables_are_refused_with_line_and_cause() {
     for (text, cause) in [
         ("1,2,3\n\n4,5\n6,7,8", "line 3: it has 2 cells, not 3"),
         ("1,2x,3\n4,5,6", "line 1: column 2 holds `2x`"),
+        ("a,b,c\n#DIV/0!,2,3\n4,5,6", "line 2: column 1 holds `#DIV/0!`"),
+        ("1,2,3\n#N/A,#N/A,#N/A", "line 2: column 1 holds `#N/A`"),
         ("1x 2 3\n4 5 6", "line 1: column 1 holds `1x`"),
         (",2,3\n4,5,6", "line 1: column 1 is empty"),
         ("1,2,3\n4,,6", "line 2: column 2 is empty"),

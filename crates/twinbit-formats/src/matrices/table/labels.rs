@@ -5,7 +5,8 @@
 
 use std::collections::HashSet;
 
-use super::{SAMPLE_ROWS, Table, names_index, numbers};
+use super::{SAMPLE_ROWS, Table, Wanted, names_index, numbers};
+use crate::delimited::SEPARATORS;
 use crate::matrices::fault::Fault;
 use crate::matrices::grid::{Array, Grid, Shape, Storage};
 use crate::pairs::{is_label_name, split_labels};
@@ -13,8 +14,11 @@ use crate::pairs::{is_label_name, split_labels};
 /// Reads the labels for a view of the shape `view`.
 pub fn read(table: &Table, view: Shape, notes: &mut Vec<String>) -> Result<Array, Fault> {
     let counts = [view.rows, view.columns];
+    if has_only_ids(&table.text) {
+        return Err(Fault::Unusable("it has ids but no labels; add a column `label`".into()));
+    }
     let mut number_notes = Vec::new();
-    let numbers = numbers::read(table, &mut number_notes);
+    let numbers = numbers::read(table, Wanted::AllButIndex, &mut number_notes);
     let is_plain = numbers.as_ref().is_ok_and(|grid| is_label_matrix(grid, counts));
     if !is_plain {
         if let Some(column) = label_column(table) {
@@ -29,6 +33,14 @@ pub fn read(table: &Table, view: Shape, notes: &mut Vec<String>) -> Result<Array
     }
     notes.append(&mut number_notes);
     numbers.map(Array::Numbers)
+}
+
+/// With no labels beside them, ids would pass for class numbers.
+fn has_only_ids(text: &str) -> bool {
+    let separators = SEPARATORS.map(char::from);
+    let mut lines = text.lines().map(|x| x.trim_end_matches(separators)).filter(|x| !x.is_empty());
+    let first_name = lines.next().and_then(|header| header.split(separators).next());
+    first_name.is_some_and(names_index) && lines.all(|line| line.parse::<u64>().is_ok())
 }
 
 /// Whether `grid` is class numbers for all items, or a 0/1 matrix, or no lists of classes either.

@@ -3,6 +3,8 @@
 mod labels;
 mod numbers;
 
+use numbers::Wanted;
+
 use super::fault::Fault;
 use super::file::{Role, find_name};
 use super::grid::Array;
@@ -47,7 +49,7 @@ impl Table {
         match (role, column) {
             (Role::Labels(_), Some(column)) => self.column(column).map(Array::Strings),
             (Role::Labels(view), None) => labels::read(self, view, notes),
-            (_, None) => numbers::read(self, notes).map(Array::Numbers),
+            (_, None) => numbers::read(self, Wanted::Features, notes).map(Array::Numbers),
             (_, Some(_)) => Err(Fault::Unusable(
                 "features are read from all columns of a table; give the file alone".into(),
             )),

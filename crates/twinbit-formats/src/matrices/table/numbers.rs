@@ -2,17 +2,26 @@
 
 use super::{SAMPLE_ROWS, Table, names_index};
 use crate::delimited::Row;
-use crate::matrices::fault::Fault;
+use crate::matrices::fault::{Fault, listing};
 use crate::matrices::grid::{Grid, Order, Shape};
+use crate::pairs::is_label_name;
 
-/// Reads every column but an index.
-pub fn read(table: &Table, notes: &mut Vec<String>) -> Result<Grid, Fault> {
-    let mut rows = table.rows().filter(|row| !row.cells[0].starts_with('#')).map(|mut row| {
+/// Which columns are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    AllButIndex,
+    /// Also without labels, which would leak the answer, and without names and remarks.
+    Features,
+}
+
+pub fn read(table: &Table, wanted: Wanted, notes: &mut Vec<String>) -> Result<Grid, Fault> {
+    let split = |mut row: Row| {
         if table.separator.is_none() {
             row.cells = row.cells.join(" ").split_whitespace().map(str::to_owned).collect();
         }
         row
-    });
+    };
+    let mut rows = table.rows().map(split).filter(|row| !is_comment(&row.cells));
     let sample: Vec<Row> = rows.by_ref().take(SAMPLE_ROWS).collect();
     let Body { first_row, first_column, cells } = Body::find(table, &sample)?;
     let header = first_row.checked_sub(1).map(|row| sample[row].cells.clone());
@@ -21,6 +30,18 @@ pub fn read(table: &Table, notes: &mut Vec<String>) -> Result<Grid, Fault> {
     }
     if header.as_deref().is_some_and(counts_from_zero) {
         notes.push("the row 0, 1, ... is read as a header".into());
+    }
+    let mut columns: Vec<usize> = (first_column..cells).collect();
+    let mut widths = cells..=cells;
+    if let Some(header) = header.as_ref().filter(|x| wanted == Wanted::Features && x.len() >= cells)
+    {
+        let (others, features): (Vec<_>, Vec<_>) = (first_column..header.len())
+            .partition(|&x| is_label_name(&header[x]) || holds_words(&sample[first_row..], x));
+        if let (Some(last), false) = (features.last(), others.is_empty()) {
+            let names = listing(others.iter().map(|&column| &header[column]));
+            notes.push(format!("these columns are no features and are left out: {names}"));
+            (widths, columns) = (last + 1..=header.len(), features);
+        }
     }
 
     let mut values = Vec::new();
@@ -31,11 +52,11 @@ pub fn read(table: &Table, notes: &mut Vec<String>) -> Result<Grid, Fault> {
         if header.as_ref().is_some_and(|header| *header == row.cells && !counts_from_zero(header)) {
             continue;
         }
-        if row.cells.len() != cells {
-            return Err(fault(format!("it has {} cells, not {cells}", row.cells.len())));
+        if !widths.contains(&row.cells.len()) {
+            return Err(fault(format!("it has {} cells, not {}", row.cells.len(), widths.end())));
         }
         values.try_reserve(cells).map_err(|_| Fault::TooLarge)?;
-        for (column, cell) in (1..).zip(&row.cells).skip(first_column) {
+        for (column, cell) in columns.iter().map(|&column| (column + 1, &row.cells[column])) {
             values.push(parse(cell).ok_or_else(|| match cell.as_str() {
                 "" => fault(format!("column {column} is empty")),
                 _ => fault(format!("column {column} holds `{cell:.40}`, which is not a number")),
@@ -48,16 +69,33 @@ pub fn read(table: &Table, notes: &mut Vec<String>) -> Result<Grid, Fault> {
             return Err(fault(cause.into()));
         }
     }
-    let columns = cells - first_column;
+    let columns = columns.len();
     Grid::dense(Shape::new(&[values.len() / columns, columns])?, values, Order::RowMajor)
 }
 
 /// A comma that is left in a cell is a decimal comma.
 fn parse(cell: &str) -> Option<f32> {
-    cell.parse().or_else(|_| cell.replace(',', ".").parse()).ok().or_else(|| {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok().or_else(|| {
         let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell));
         truth.map(|truth| truth as f32)
     })
+}
+
+/// `#N/A` and its like start as a comment does, but stand for a number that is missing.
+fn is_comment(cells: &[String]) -> bool {
+    let is_error = |cell: &str| {
+        cell.strip_prefix('#').is_some_and(|name| {
+            name.starts_with(char::is_uppercase)
+                && !name.contains(|c: char| c.is_lowercase() || c == ' ')
+        })
+    };
+    let is_data = || is_error(&cells[0]) && cells.iter().all(|x| is_error(x) || parse(x).is_some());
+    cells.first().is_none_or(|first| first.starts_with('#') && !is_data())
+}
+
+fn holds_words(rows: &[Row], column: usize) -> bool {
+    let cells = rows.iter().filter_map(|row| row.cells.get(column)).filter(|x| !x.is_empty());
+    cells.map(|x| x.contains(char::is_alphabetic) && parse(x).is_none()).min() == Some(true)
 }
 
 /// pandas calls columns without names 0, 1, 2 and so on.
