@@ -36,7 +36,9 @@ def test_check_rebuilds_lost_code_files(photos, sample):
     assert photos.check().repaired == []
 
 
-@pytest.mark.parametrize("table", sorted(ROOT.glob("fixtures/inputs/pairs-*/*")), ids=lambda x: x.name)
+@pytest.mark.parametrize(
+    "table", sorted(ROOT.glob("fixtures/inputs/pairs-*/*")), ids=lambda x: x.name
+)
 def test_every_format_of_table_annotates(table, sample):
     (sample / "vehicles/boat-red.png").rename(sample / "a.jpg")
     photos = twinbit.Collection(sample)

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._hasher import Hasher, as_hasher
 from ._inputs import EmbedderArguments, as_single_row, one_or_many
-from ._records import Checked, CodeSet, Exported, Gain, Hit, Info, Recall, RecallReport, Report, Trained
+from ._records import (
+    Checked,
+    CodeSet,
+    Exported,
+    Gain,
+    Hit,
+    Info,
+    Recall,
+    RecallReport,
+    Report,
+    Trained,
+)
 from .errors import ArgumentError, TwinbitWarning
 
 if TYPE_CHECKING:
