@@ -78,18 +78,18 @@ def as_labels(labels: Any) -> Any:
     try:
         array = np.asarray(rows)
     except ValueError:  # The rows have different numbers of labels.
-        return [_label_names(row) for row in rows]
+        return [label_names(row) for row in rows]
     if array.ndim not in (1, 2):
         raise ArgumentError(f"labels: expected a row for each item, not shape {array.shape}")
     is_list_of_lists = isinstance(rows, list) and array.ndim == 2
     if array.dtype.kind not in "biuf" or array.size == 0:
-        return [_label_names(row) for row in (rows if isinstance(rows, list) else array)]
+        return [label_names(row) for row in (rows if isinstance(rows, list) else array)]
     if is_list_of_lists and not np.isin(array, (-1, 0, 1)).all():
-        return [_label_names(row) for row in rows]
+        return [label_names(row) for row in rows]
     return array.reshape(len(array), -1)
 
 
-def _label_names(row: Any) -> list[str]:
+def label_names(row: Any) -> list[str]:
     is_one = isinstance(row, str | bytes) or not isinstance(row, Iterable)
     names = map(_label_name, [row] if is_one else row)
     return [name for name in names if name]

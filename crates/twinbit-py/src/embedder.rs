@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use twinbit::embed::RgbImage;
 use twinbit::embed::siglip::{DEFAULT_MODEL, Siglip};
-use twinbit::{ImageInput, Matrix, embed_images, embed_texts};
+use twinbit::{ImageInput, Matrix, embed_images, embed_readable_images, embed_texts};
 
 use crate::errors::bad_value;
 use crate::progress::progress;
@@ -35,6 +35,24 @@ impl Embedder {
         let images = images.iter().enumerate().map(Image::extract).collect::<PyResult<Vec<_>>>()?;
         let inputs: Vec<_> = images.iter().map(Image::as_input).collect();
         to_array(py, runtime::run(py, || Ok(embed_images(&self.siglip, &inputs, &*progress())?))?)
+    }
+
+    /// The vectors of the readable images, and for each image the reason if it is not.
+    fn each_image<'py>(
+        &self,
+        py: Python<'py>,
+        images: Vec<Bound<PyAny>>,
+    ) -> PyResult<(Vectors<'py>, Vec<Option<String>>)> {
+        let images = images.iter().enumerate().map(Image::extract).collect::<PyResult<Vec<_>>>()?;
+        let inputs: Vec<_> = images.iter().map(Image::as_input).collect();
+        let mut reasons = vec![None; inputs.len()];
+        let vectors = runtime::run(py, || {
+            Ok(embed_readable_images(&self.siglip, &inputs, &*progress(), |position, error| {
+                reasons[position] = Some(error.to_string());
+                Ok(())
+            })?)
+        })?;
+        Ok((to_array(py, vectors)?, reasons))
     }
 
     /// The vectors, and the positions of the texts that were cut short.

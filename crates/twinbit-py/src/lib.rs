@@ -15,6 +15,7 @@ mod model;
 mod progress;
 mod record;
 mod runtime;
+mod sums;
 mod training;
 
 use pyo3::prelude::*;
@@ -40,6 +41,8 @@ mod _native {
     use crate::progress::set_progress;
     #[pymodule_export]
     use crate::runtime::{get_threads, set_threads};
+    #[pymodule_export]
+    use crate::sums::Sums;
 
     /// Runs the command line and returns its exit status.
     #[pyfunction]

@@ -11,12 +11,12 @@ use twinbit::{Dataset, Matrix, RowSource, Rows};
 use crate::errors::{Failure, bad_value};
 use crate::features::Features;
 use crate::progress::progress;
-use crate::training::{Examples, Recipe};
+use crate::training::{Examples, Recipe, with_training};
 use crate::{arguments, arrays, runtime};
 
 type Array<'py, T> = Bound<'py, PyArray2<T>>;
 /// The model, the training rows' codes, the objective and the settings that were used.
-type Fitted<'py> = (Model, Option<Array<'py, u8>>, Vec<f64>, Vec<(String, String)>);
+pub type Fitted<'py> = (Model, Option<Array<'py, u8>>, Vec<f64>, Vec<(String, String)>);
 
 #[pyclass(frozen, module = "twinbit._native")]
 pub struct Model {
@@ -90,6 +90,11 @@ impl Model {
     #[getter]
     fn widths(&self) -> Vec<usize> {
         self.hasher.widths()
+    }
+
+    /// The columns of one view. Errors call it `name`.
+    fn width(&self, view: &Bound<PyAny>, name: &str) -> PyResult<usize> {
+        Ok(self.widths()[self.view_number(view, name)?])
     }
 
     fn encode<'py>(
@@ -186,16 +191,13 @@ fn fitted(
     data: Dataset,
     fit: impl FnOnce(Training) -> Result<Fit, hash::Error> + Send,
 ) -> PyResult<Fitted<'_>> {
-    let Fit { model, codes, objective, settings } = runtime::run(py, || {
-        let views: Vec<&dyn RowSource> = data.views.iter().map(|view| &*view.rows).collect();
-        Ok(fit(Training {
-            views: &views,
-            labels: data.labels.as_ref(),
-            groups: data.groups.as_deref(),
-        })?)
-    })?;
+    let fit = runtime::run(py, || Ok(with_training(&data, fit)?))?;
+    to_python(py, fit, data.views.into_iter().map(|view| view.name).collect())
+}
+
+pub fn to_python(py: Python<'_>, fit: Fit, views: Vec<String>) -> PyResult<Fitted<'_>> {
+    let Fit { model, codes, objective, settings } = fit;
     let codes = codes
         .map(|codes| arrays::matrix(py, [codes.len(), codes.code_bytes()], codes.into_bytes()));
-    let views = data.views.into_iter().map(|view| view.name).collect();
     Ok((Model { hasher: model, views }, codes.transpose()?, objective, settings))
 }

@@ -1,7 +1,7 @@
 //! The arguments that say what to learn and what to learn from.
 
 use pyo3::prelude::*;
-use twinbit::hash::{Method, Preset};
+use twinbit::hash::{Method, Preset, Training};
 use twinbit::learn::Trainer;
 use twinbit::{Dataset, NamedView, RowSource};
 
@@ -35,6 +35,12 @@ impl Recipe<'_> {
             seed: arguments::seed(&self.seed)?,
         })
     }
+}
+
+/// Lends `data` to `task` in the form that Hashers learn from.
+pub fn with_training<T>(data: &Dataset, task: impl FnOnce(Training) -> T) -> T {
+    let views: Vec<&dyn RowSource> = data.views.iter().map(|view| &*view.rows).collect();
+    task(Training { views: &views, labels: data.labels.as_ref(), groups: data.groups.as_deref() })
 }
 
 /// What `_inputs.examples` returns.

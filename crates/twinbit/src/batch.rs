@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use twinbit_core::{Matrix, Progress};
-use twinbit_embed::{Embedder, IMAGE_BATCH, RgbImage, TEXT_BATCH, TextVectors, picture};
+use twinbit_embed::picture::{self, PictureError};
+use twinbit_embed::{Embedder, RgbImage, TEXT_BATCH, TextVectors};
 
-use crate::embedding::{self, run};
-use crate::{Error, Result};
+use crate::{Error, Result, embedding};
 
 /// An image in one of the forms that [`embed_images`] takes.
 #[derive(Clone, Copy, Debug)]
@@ -25,28 +25,34 @@ pub fn embed_images(
     images: &[ImageInput],
     progress: &dyn Progress,
 ) -> Result<Matrix> {
-    let decode = |bytes: &[u8]| picture::decode(bytes, embedder.resolution());
-    let prepare = |&(position, image): &(usize, &ImageInput)| {
-        let decoded = match *image {
-            ImageInput::Pixels(pixels) => return Ok(embedder.prepare(pixels)?),
-            ImageInput::Encoded(bytes) => {
-                decode(bytes).map_err(|source| Error::EncodedImage { position, source })
-            }
-            ImageInput::File(path) => picture::read(path)
-                .and_then(|bytes| decode(&bytes))
-                .map_err(|source| Error::QueryImage { path: path.into(), source }),
-        };
-        Ok(embedder.prepare(&decoded?)?)
-    };
-    let embed = |images: &[(usize, &ImageInput)]| {
-        let prepared = images.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-        Ok(embedder.images(&prepared)?.rows().iter().map(<[f32]>::to_vec).collect())
-    };
+    embed_readable_images(embedder, images, progress, |position, source| {
+        Err(match images[position] {
+            ImageInput::File(path) => Error::QueryImage { path: path.into(), source },
+            _ => Error::EncodedImage { position, source },
+        })
+    })
+}
+
+/// A vector for each image that can be read. `unreadable` is told the position of every other.
+pub fn embed_readable_images(
+    embedder: &dyn Embedder,
+    images: &[ImageInput],
+    progress: &dyn Progress,
+    mut unreadable: impl FnMut(usize, PictureError) -> Result<()>,
+) -> Result<Matrix> {
     let mut vectors = Matrix::with_capacity(images.len(), embedder.images(&[])?.width());
-    let numbered: Vec<_> = images.iter().enumerate().collect();
-    run("Embedding images", &numbered, IMAGE_BATCH, embed, progress, |_, vector: Vec<f32>| {
-        vectors.push(&vector);
-        Ok(())
+    let decode = |bytes: &[u8]| picture::decode(bytes, embedder.resolution());
+    let read = |image: &ImageInput<'_>| match *image {
+        ImageInput::Pixels(pixels) => Ok(((), pixels.clone())),
+        ImageInput::Encoded(bytes) => Ok(((), decode(bytes)?)),
+        ImageInput::File(path) => Ok(((), decode(&picture::read(path)?)?)),
+    };
+    embedding::pictures(embedder, images, read, progress, |position, embedded| match embedded {
+        Ok(((), vector)) => {
+            vectors.push(&vector);
+            Ok(())
+        }
+        Err(error) => unreadable(position, error),
     })?;
     Ok(vectors)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use twinbit_core::{Progress, Task, Unit, pipeline};
 use twinbit_embed::picture::{self, PictureError};
-use twinbit_embed::{Embedder, IMAGE_BATCH, TEXT_BATCH};
+use twinbit_embed::{Embedder, IMAGE_BATCH, RgbImage, TEXT_BATCH};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Result;
@@ -20,13 +20,25 @@ pub(crate) fn images(
     progress: &dyn Progress,
     consume: impl FnMut(usize, EmbeddedFile) -> Result<()>,
 ) -> Result<()> {
-    let embed = |paths: &[PathBuf]| {
+    let read = |path: &PathBuf| {
+        let bytes = picture::read(path)?;
+        Ok((xxh3_128(&bytes), picture::decode(&bytes, embedder.resolution())?))
+    };
+    pictures(embedder, paths, read, progress, consume)
+}
+
+/// Embeds the pixels that `read` gives, and passes on whatever else it has found out.
+pub(crate) fn pictures<Input: Sync, Digest: Send>(
+    embedder: &dyn Embedder,
+    inputs: &[Input],
+    read: impl Fn(&Input) -> Result<(Digest, RgbImage), PictureError> + Sync,
+    progress: &dyn Progress,
+    consume: impl FnMut(usize, Result<(Digest, Vec<f32>), PictureError>) -> Result<()>,
+) -> Result<()> {
+    let embed = |inputs: &[Input]| {
         let (mut digests, mut prepared) = (Vec::new(), Vec::new());
-        for path in paths {
-            let decode = |bytes: Vec<u8>| {
-                Ok((xxh3_128(&bytes), picture::decode(&bytes, embedder.resolution())?))
-            };
-            match picture::read(path).and_then(decode) {
+        for input in inputs {
+            match read(input) {
                 Ok((digest, decoded)) => {
                     prepared.push(embedder.prepare(&decoded)?);
                     digests.push(Ok(digest));
@@ -39,7 +51,7 @@ pub(crate) fn images(
         let mut with_vector = |digest| (digest, vectors.next().unwrap_or_default().to_vec());
         Ok(digests.into_iter().map(|digest| digest.map(&mut with_vector)).collect())
     };
-    run("Embedding images", paths, IMAGE_BATCH, embed, progress, consume)
+    run("Embedding images", inputs, IMAGE_BATCH, embed, progress, consume)
 }
 
 pub(crate) fn texts(
@@ -56,7 +68,7 @@ pub(crate) fn texts(
     run("Embedding texts", texts, TEXT_BATCH, embed, progress, consume)
 }
 
-pub(crate) fn run<Input: Sync, Output: Send>(
+fn run<Input: Sync, Output: Send>(
     name: &str,
     inputs: &[Input],
     batch: usize,

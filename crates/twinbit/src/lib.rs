@@ -32,8 +32,8 @@ mod source;
 mod store;
 mod update;
 
-pub use batch::{ImageInput, embed_images, embed_texts};
 pub use check::Checked;
+pub use batch::{ImageInput, embed_images, embed_readable_images, embed_texts};
 pub use classic::ClassicOptions;
 pub use collection::{Collection, NO_MODEL};
 pub use error::Error;

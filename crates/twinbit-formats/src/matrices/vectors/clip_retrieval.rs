@@ -19,7 +19,7 @@ pub fn shards(folder: &Path) -> Result<Vec<Shard>, Error> {
         }
     }
     if numbers.is_empty() {
-        let cause = "it is a folder, but has no img_emb/img_emb_N.npy as clip-retrieval writes them; \
+        let cause = "it is a folder, but has no Parquet files, and no img_emb/img_emb_N.npy as clip-retrieval writes them; \
                      name a .npy, .npz or Parquet file";
         return Err(Error::new(folder, cause));
     }

@@ -40,7 +40,25 @@ pub struct VectorBatch {
     pub facts: Vec<RowFacts>,
 }
 
-/// A matrix file, a Parquet file or an output folder of clip-retrieval, which can be read many times.
+/// The Parquet files in a folder, as Spark writes them, unless the folder is clip-retrieval's.
+fn parquet_shards(source: &MatrixRef) -> Result<Vec<Shard>, Error> {
+    let fail = |error| Error::new(&source.path, error);
+    let mut paths = Vec::new();
+    for entry in source.path.read_dir().map_err(fail)? {
+        let entry = entry.map_err(fail)?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        if name == "img_emb" {
+            return Ok(Vec::new());
+        }
+        if name.ends_with(".parquet") && !name.starts_with(['.', '_']) {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths.into_iter().map(|path| Shard::File(MatrixRef { path, ..source.clone() })).collect())
+}
+
+/// A matrix file, or a folder of Parquet files or of clip-retrieval's output, which can be read many times.
 pub struct VectorFiles {
     shards: Vec<Shard>,
     count: usize,
@@ -52,7 +70,10 @@ impl VectorFiles {
     /// Finds the vectors and checks their shapes.
     pub fn open(source: &MatrixRef) -> Result<Self, Error> {
         let shards = match source.path.is_dir() {
-            true => clip_retrieval::shards(&source.path)?,
+            true => match parquet_shards(source)? {
+                none if none.is_empty() => clip_retrieval::shards(&source.path)?,
+                shards => shards,
+            },
             false => vec![Shard::File(source.clone())],
         };
         let mut files = Self { shards: Vec::new(), count: 0, width: 0, has_texts: false };
