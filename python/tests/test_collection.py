@@ -124,3 +124,14 @@ def test_bad_places_and_embedders_are_named(sample):
         twinbit.Collection(1)
     with pytest.raises(ValueError, match="^embedder"):
         twinbit.Collection(sample, embedder="classic", model="google/other")
+
+
+def test_duplicates_are_reported_with_absolute_paths(sample):
+    first = min(sample.glob("*/*.png"))
+    again = first.with_name(f"again {first.name}")
+    again.write_bytes(first.read_bytes())
+    photos = twinbit.Collection(sample)
+    photos.update()
+    assert photos.duplicates() == [twinbit.Duplicates("identical", [str(first), str(again)])]
+    with pytest.raises(twinbit.ArgumentTypeError, match="against: "):
+        photos.duplicates(sample)

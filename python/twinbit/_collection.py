@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._hasher import Hasher, as_hasher
-from ._inputs import EmbedderArguments, as_single_row, one_or_many
+from ._inputs import EmbedderArguments, as_single_row, one_or_many, unexpected
 from ._records import (
     Checked,
     CodeSet,
+    Duplicates,
     Exported,
     Gain,
     Hit,
@@ -233,6 +234,18 @@ class Collection:
         report = self._native.recall(options)
         report["rows"] = [Recall(**row) for row in report["rows"]]
         return RecallReport(**report)
+
+    def duplicates(self, against: Collection | None = None) -> list[Duplicates]:
+        """Groups of duplicates, or only those shared with another collection. It deletes nothing."""
+        if not (against is None or isinstance(against, Collection)):
+            raise unexpected(against, "against", "a Collection")
+        groups, unchecked = self._native.duplicates(against._native if against else None)
+        if unchecked:
+            message = (
+                f"{unchecked} images have no readable file or no vector, and were not compared"
+            )
+            warnings.warn(message, TwinbitWarning, stacklevel=2)
+        return [Duplicates(*group) for group in groups]
 
     def export(self, folder: StrPath, *, using: str | None = None) -> Exported:
         """Fills a new or empty folder with codes, ids and the model, for Faiss and pgvector."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -132,6 +132,14 @@ class RecallReport:
     shortlist: int
     rows: list[Recall]
     notes: list[str]
+
+
+@dataclass
+class Duplicates:
+    """Identical files, edited copies or near-identical texts: absolute paths or texts, best first."""
+
+    kind: Literal["identical", "copy", "text"]
+    members: list[str]
 
 
 @dataclass

@@ -34,6 +34,8 @@ pub enum Command {
     Eval(commands::eval::Args),
     /// Delete a trained code set from a collection
     Drop(commands::drop::Args),
+    /// Report identical files, edited copies and near-identical texts
+    Dups(commands::dups::Args),
     /// Show what a collection holds
     Info(commands::info::Args),
     /// Verify a collection, and rebuild whatever can be derived

@@ -74,6 +74,7 @@ fn run(Args { command, global }: &Args) -> Result<(), Failure> {
         Command::Encode(args) => commands::encode::run(args, global),
         Command::Eval(args) => commands::eval::run(args, global),
         Command::Drop(args) => commands::drop::run(args, global),
+        Command::Dups(args) => commands::dups::run(args, global),
         Command::Info(args) => commands::info::run(args, global),
         Command::Check(args) => commands::check::run(args, global),
         Command::Export(args) => commands::export::run(args, global),

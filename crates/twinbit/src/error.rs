@@ -85,6 +85,8 @@ pub enum Error {
     Words(#[from] twinbit_words::Error),
     #[error("the query is empty")]
     EmptyQuery,
+    #[error("{} was indexed with another model, so its images cannot be compared", .0.display())]
+    Incomparable(PathBuf),
     #[error("cannot use the image {}: {source}", path.display())]
     QueryImage { path: PathBuf, source: twinbit_embed::picture::PictureError },
     #[error("cannot use image {position}, counting from 0: {source}")]

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod drop;
+pub mod dups;
 pub mod encode;
 pub mod eval;
 pub mod export;

@@ -189,7 +189,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
 }
 
 /// An existing collection can still answer when it cannot be updated.
-fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::Result<()> {
+pub fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::Result<()> {
     match collection.refresh(progress) {
         Ok(None) => {}
         Ok(Some(report)) => {

@@ -2,6 +2,7 @@
 
 mod classic;
 mod download;
+mod duplicates;
 mod fixture;
 mod kills;
 mod learning;

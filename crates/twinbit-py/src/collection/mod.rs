@@ -3,12 +3,13 @@
 mod options;
 mod results;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use twinbit::embed::siglip::DEFAULT_MODEL;
 use twinbit::formats::matrices::MatrixRef;
-use twinbit::{ExportOptions, Query, RowSource, View};
+use twinbit::{DuplicateGroup, DuplicateOptions, ExportOptions, Item, Query, RowSource, View};
 
 use self::results::Record;
 use crate::arguments::{self, optional, text};
@@ -161,6 +162,24 @@ impl Collection {
     fn recall<'py>(&self, py: Python<'py>, options: options::Recall) -> PyResult<Record<'py>> {
         let options = options.read()?;
         results::recall(py, runtime::run(py, || Ok(self.inner.recall(&options, &*progress())?))?)
+    }
+
+    /// The groups as (kind, members), and the number of images that could not be compared.
+    fn duplicates(
+        &self,
+        py: Python,
+        against: Option<&Bound<Self>>,
+    ) -> PyResult<(Vec<(&'static str, Vec<OsString>)>, usize)> {
+        let options = DuplicateOptions { against: against.map(|other| &other.get().inner) };
+        let found = runtime::run(py, || Ok(self.inner.duplicates(&options, &*progress())?))?;
+        let name = |member| match member {
+            Item::Image(path) => self.inner.root().join(path).into(),
+            Item::Text(text) => text.into(),
+        };
+        let group = |DuplicateGroup { kind, members }| {
+            (kind.name(), members.into_iter().map(name).collect())
+        };
+        Ok((found.groups.into_iter().map(group).collect(), found.unchecked))
     }
 
     fn export<'py>(&self, folder: &Any<'py>, using: Option<Any>) -> PyResult<Record<'py>> {

@@ -121,7 +121,11 @@ impl Collection {
         let mut model = self.model_name(&remembered);
         if remembered.fingerprint.is_some() && self.model.is_some() {
             self.embedder(store, &remembered, progress)?;
-        } else if model == DEFAULT_MODEL && stored.is_none() && found != DEFAULT_MODEL_WIDTH {
+        } else if self.model.is_none()
+            && model == DEFAULT_MODEL
+            && stored.is_none()
+            && found != DEFAULT_MODEL_WIDTH
+        {
             model = NO_MODEL;
         }
         let settings = Settings {

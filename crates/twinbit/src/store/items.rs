@@ -71,6 +71,12 @@ impl Store {
         Ok(self.ids(view)? - self.hidden_ids(view)?)
     }
 
+    /// Those ids with their names, in the order of the ids.
+    pub fn shown_names(&self, view: View) -> Result<Vec<(ItemId, Name)>> {
+        let sql = "SELECT id, name FROM items WHERE view = ? AND NOT hidden ORDER BY id";
+        self.select(sql, [view], |row| row.try_into())
+    }
+
     pub fn id_of(&self, view: View, name: &[u8]) -> Result<Option<ItemId>> {
         let mut statement =
             self.db.prepare_cached("SELECT id FROM items WHERE view = ? AND name = ?")?;
