@@ -100,6 +100,14 @@ def write_pairs() -> None:
     )
 
 
+def write_oversized() -> None:
+    """A few hundred bytes that decode to 5 GiB."""
+    texts = pa.DictionaryArray.from_arrays(np.zeros(5120, np.int8), ["x" * 2**20])
+    options = {"compression": "zstd", "dictionary_pagesize_limit": 2**22, "write_statistics": False}
+    path = place("oversized/repeats.parquet")
+    pq.write_table(pa.table({"text": texts}), path, store_schema=False, **options)
+
+
 def write_mat73(name: str) -> None:
     sparse = scipy.sparse.csc_array(MATRIX)
     with h5py.File(place(name), "w", userblock_size=512) as file:
@@ -184,6 +192,7 @@ def write_pictures() -> None:
 
 if __name__ == "__main__":
     write_pairs()
+    write_oversized()
     write_matrices()
     write_labels()
     write_words()

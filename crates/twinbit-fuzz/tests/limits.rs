@@ -15,7 +15,7 @@ fn refusal(path: &Path) -> String {
         "png" => {
             picture::read(path).and_then(|x| picture::decode(&x, 224)).unwrap_err().to_string()
         }
-        "csv" | "xlsx" => pairs::read(path).unwrap_err().to_string(),
+        "csv" | "xlsx" | "parquet" => pairs::read(path).unwrap_err().to_string(),
         "vec" => WordFile::open(path).err().unwrap().to_string(),
         _ => assemble_dataset(&[view], None).err().unwrap().to_string(),
     }
@@ -49,6 +49,7 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
     let wide_mat = patched("mat5/plain.mat", b"\x05\0\0\0\x08\0\0\0", 8, &[0, 0, 2, 0, 0, 0, 2, 0]);
     let long_name =
         patched("mat5/plain.mat", b"\x01\0\0\0\x05\0\0\0", 4, &(1_u32 << 30).to_le_bytes());
+    let repeats = std::fs::read(fixtures::path("inputs/oversized/repeats.parquet")).unwrap();
     const AS_IS: u64 = 0;
     let cases = [
         ("a.png", b"P6 60000 60000 255 ".to_vec(), AS_IS, "60000 × 60000"),
@@ -57,6 +58,7 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
         ("a.png", tiff, AS_IS, "16777216 × 24"),
         ("a.png", Vec::new(), 3 << 30, "larger than 2 GiB"),
         ("a.csv", b"image,text\n".to_vec(), 3 << 30, "larger than 2048 MiB"),
+        ("a.parquet", repeats, AS_IS, "unpacks to more than 2 GiB"),
         ("a.xlsx", workbook, AS_IS, "unpacks to more than 2 GiB"),
         ("a.npy", npy_header(&[1 << 20, 1 << 20]), AS_IS, "ends too early"),
         ("a.npy", npy_header(&[2, 1 << 25]), 1 << 27, "a row holds at most"),

@@ -27,10 +27,11 @@ pub fn read(file: File) -> Result<Vec<Pair>, Fault> {
     wanted.sort_unstable();
     wanted.dedup();
 
-    let mut budget = MAX_TABLE_BYTES as usize;
-    budget = budget
-        .checked_sub(file.count().saturating_mul(size_of::<Pair>()))
-        .ok_or(Fault::TableTooLarge)?;
+    let budget =
+        (MAX_TABLE_BYTES as usize).checked_sub(file.count().saturating_mul(size_of::<Pair>()));
+    if !file.texts_fit(&wanted, budget.ok_or(Fault::TableTooLarge)?)? {
+        return Err(Fault::TableTooLarge);
+    }
     let mut pairs = Vec::new();
     while pairs.len() < file.count() {
         let rows = BATCH_ROWS.min(file.count() - pairs.len());
@@ -41,8 +42,6 @@ pub fn read(file: File) -> Result<Vec<Pair>, Fault> {
                 return Err(Fault::cut_short());
             }
         }
-        let bytes = batch.iter().flatten().flatten().map(String::len).sum();
-        budget = budget.checked_sub(bytes).ok_or(Fault::TableTooLarge)?;
         pairs.extend((0..rows).map(|row| columns.pair(|column| batch[column][row].clone())));
     }
     Ok(pairs)

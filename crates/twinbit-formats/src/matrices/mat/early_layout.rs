@@ -76,7 +76,8 @@ mod tests {
             message.resize(32, 0);
             message
         };
-        let cases: [(&[&[u8]], &[&[u8]]); 3] = [
+        type Parts<'a> = &'a [&'a [u8]];
+        let cases: [(Parts, Parts); 3] = [
             (&[&[2, 2, 1, 0, 0, 0, 0, 0], address, sizes], &[&[3, 1], address, &[72]]),
             (&[&[1, 2, 2, 0, 0, 0, 0, 0], address, sizes], &[&[3, 2, 2], address, sizes]),
             (&[&[2, 2, 0, 0, 0, 0, 0, 0], sizes, &[2, 0, 0, 0, 7, 7]], &[&[3, 0, 2, 0, 7, 7]]),

@@ -92,6 +92,11 @@ impl Column<'_> {
         }
     }
 
+    /// The bytes of each text.
+    pub fn length_batches(&self) -> Result<Batches<usize>, Fault> {
+        self.read::<ByteArrayType, _>(|bytes| bytes.len())
+    }
+
     pub fn numbers(&self) -> Result<Cells<f32>, Fault> {
         self.number_batches()?(usize::MAX)
     }

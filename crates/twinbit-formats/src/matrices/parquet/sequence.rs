@@ -63,15 +63,19 @@ impl Parquet {
         Ok(Some((self.count(), printed(column.string_batches()?))))
     }
 
-    /// The name and the cells, as text, of each column of texts or numbers. Of a struct, such as an
-    /// image's bytes with its path, only the path counts.
-    pub fn printed_columns(&self) -> Result<Vec<(String, CellSequence)>, Fault> {
-        let is_printable = |column: &Column| {
+    /// The columns of texts or numbers. Of a struct, such as an image's bytes with its path, only
+    /// the path counts.
+    fn printable_columns(&self) -> impl Iterator<Item = Column<'_>> {
+        self.columns().into_iter().filter(|column| {
             let leaf = column.description.name();
             let is_field = column.description.path().parts().len() == 2 && !column.is_list();
             let is_flat = column.description.max_rep_level() <= 1;
             (column.is_text() || column.is_numeric()) && is_flat && (!is_field || leaf == "path")
-        };
+        })
+    }
+
+    /// The name and the cells, as text, of each column of texts or numbers.
+    pub fn printed_columns(&self) -> Result<Vec<(String, CellSequence)>, Fault> {
         let print = |column: Column| {
             let cells = match column.is_text() || column.is_integer() {
                 true => printed(column.string_batches()?),
@@ -79,7 +83,27 @@ impl Parquet {
             };
             Ok((column.name(), cells))
         };
-        self.columns().into_iter().filter(is_printable).map(print).collect()
+        self.printable_columns().map(print).collect()
+    }
+
+    /// Whether the texts in the printed columns at `positions` fit into `budget` bytes. None is
+    /// copied, since a dictionary can repeat a long one at no cost.
+    pub fn texts_fit(&self, positions: &[usize], mut budget: usize) -> Result<bool, Fault> {
+        const BATCH_ROWS: usize = 64;
+        let wanted = self.printable_columns().enumerate().filter(|(x, _)| positions.contains(x));
+        for (_, column) in wanted.filter(|(_, column)| column.is_text()) {
+            let mut batches = column.length_batches()?;
+            loop {
+                let lengths = batches(BATCH_ROWS)?;
+                let bytes = lengths.values.iter().map(|length| length + size_of::<String>()).sum();
+                let Some(left) = budget.checked_sub(bytes) else { return Ok(false) };
+                budget = left;
+                if lengths.rows().len() < BATCH_ROWS {
+                    break;
+                }
+            }
+        }
+        Ok(true)
     }
 
     pub fn count(&self) -> usize {
