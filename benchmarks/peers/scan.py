@@ -21,14 +21,14 @@ COUNTS = {"1M": 1_000_000, "10M": 10_000_000}
 BITS, KS, MODES = (32, 64, 128, 256, 768), (10, 100), ("single", "batch")
 SINGLES, SECONDS_A_CELL = 6, 0.08
 # USearch holds every distance of a batch in memory.
-USEARCH_DISTANCES = 40_000_000
+USEARCH_DISTANCES = 20_000_000
 
 # For a table, row and mode: each library's milliseconds a query, in each variant of the cell.
 Times = dict[tuple[str, str, int, str], dict[str, list[float]]]
 
 
 def milliseconds(search: Search, queries: Array, k: int, mode: str) -> tuple[float, Array, Array]:
-    calls = [queries] if mode == "batch" else np.split(queries[:SINGLES], SINGLES)
+    calls = [queries] if mode == "batch" else list(queries[:SINGLES, None])
     # Lets the threads of the library before stop spinning.
     time.sleep(0.01)
     seconds, found = timed(lambda: [search(call, k) for call in calls], SECONDS_A_CELL)
@@ -69,7 +69,7 @@ def compare(
                 check_weighted(work, values[:4], ids[:4], runs[0][2][:4])
                 continue
             if not kernel:
-                few = queries[: max(SINGLES, USEARCH_DISTANCES // len(work.codes))]
+                few = queries[: max(2, USEARCH_DISTANCES // len(work.codes))]
                 runs.append(milliseconds(rivals.usearch_exact(work), few, k, mode))
                 cell["USearch"].append(runs[-1][0])
             for _, distances, _ in runs:

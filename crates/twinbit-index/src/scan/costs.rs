@@ -8,9 +8,22 @@ use crate::blocks::Plane;
 /// Vectors of codes in flight: enough independent sums to keep the vector units busy.
 pub(super) const STRIP: usize = 4;
 
+/// Asks for the cache line some way past `line`. A scan that also computes gives the hardware too
+/// few loads to keep memory busy.
+#[inline(always)]
+fn fetch_ahead(line: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it may be given any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().wrapping_add(8 << 10).cast());
+    }
+    let _ = line;
+}
+
 /// The costs of the strip that starts at lane `first`, over one group of planes.
 #[inline(always)]
-pub(super) fn byte_sums<S: Simd, Q: Query>(
+pub(super) fn byte_sums<S: Simd, Q: Query, const FETCH: bool>(
     simd: S,
     terms: &[Q::Term],
     planes: &[Plane],
@@ -20,6 +33,9 @@ pub(super) fn byte_sums<S: Simd, Q: Query>(
     let mut sums = [S::u8s::splat(simd, 0); STRIP];
     for (term, plane) in terms.iter().zip(planes) {
         let bytes = &plane.0[first..][..STRIP * lanes];
+        if FETCH {
+            bytes.chunks(64).for_each(fetch_ahead);
+        }
         for (vector, sum) in sums.iter_mut().enumerate() {
             let bytes = S::u8s::from_slice(simd, &bytes[vector * lanes..][..lanes]);
             *sum = Q::add_cost(simd, *sum, term, bytes);
@@ -30,7 +46,7 @@ pub(super) fn byte_sums<S: Simd, Q: Query>(
 
 /// The costs of a strip over any number of planes: those of its even lanes, then of its odd ones.
 #[inline(always)]
-pub(super) fn wide_sums<S: Simd, Q: Query>(
+pub(super) fn wide_sums<S: Simd, Q: Query, const FETCH: bool>(
     simd: S,
     query: &Q,
     terms: &[Q::Term],
@@ -44,10 +60,14 @@ pub(super) fn wide_sums<S: Simd, Q: Query>(
     for (group, (terms, planes)) in
         terms.chunks_exact(Q::GROUP).zip(planes.chunks_exact(Q::GROUP)).enumerate()
     {
-        widen::<S>(&mut sums, byte_sums::<S, Q>(simd, terms, planes, first), query.scale(group));
+        widen::<S>(
+            &mut sums,
+            byte_sums::<S, Q, FETCH>(simd, terms, planes, first),
+            query.scale(group),
+        );
     }
     if let rest @ [_, ..] = &terms[whole * Q::GROUP..] {
-        let bytes = byte_sums::<S, Q>(simd, rest, &planes[whole * Q::GROUP..], first);
+        let bytes = byte_sums::<S, Q, FETCH>(simd, rest, &planes[whole * Q::GROUP..], first);
         widen::<S>(&mut sums, bytes, query.scale(whole));
     }
     let [mut even, odd] = sums;

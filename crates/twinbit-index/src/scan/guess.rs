@@ -73,7 +73,7 @@ fn lower<S: Simd, Q: Query>(
     for &index in tile {
         let block = &job.blocks.planes[index * terms.len()..][..terms.len()];
         for (strip, lowest) in lowest.chunks_exact_mut(STRIP * lanes).enumerate() {
-            let costs = wide_sums(simd, query, terms, block, strip * STRIP * lanes);
+            let costs = wide_sums::<_, _, false>(simd, query, terms, block, strip * STRIP * lanes);
             for (costs, lowest) in
                 costs.as_flattened().iter().zip(lowest.chunks_exact_mut(lanes / 2))
             {

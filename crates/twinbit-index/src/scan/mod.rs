@@ -35,6 +35,8 @@ const CLAIM_BYTES: usize = 256 << 10;
 const MAX_GROUP: usize = 64;
 /// A thread that scans fewer bytes than this costs more to wake than it saves.
 const MIN_BYTES_PER_THREAD: usize = 3 << 20;
+/// More codes than this are taken to come from memory, and are fetched ahead.
+const CACHED_BYTES: usize = 16 << 20;
 /// Keeping and sorting a hit takes about as long as scanning this many bytes.
 const BYTES_PER_HIT: usize = 8 << 10;
 /// A larger k usually stands for "all within a radius", and those are few.
@@ -170,14 +172,20 @@ impl Job<'_> {
         parts: impl Iterator<Item = Range<usize>>,
     ) -> Vec<Vec<Entry>> {
         let tile_blocks = if queries.len() == 1 { 1 << 24 } else { self.blocks_in(TILE_BYTES) };
+        let is_large = self.blocks.len * self.blocks.code_bytes > CACHED_BYTES;
         let mut best: Vec<Best> =
             queries.iter().map(|&(query, rank)| Best::new(self, query, rank)).collect();
         for part in parts {
             for start in part.clone().step_by(tile_blocks) {
                 twinbit_core::interrupt::checkpoint();
                 let tile = start..part.end.min(start + tile_blocks);
-                for (&(query, _), best) in queries.iter().zip(&mut best) {
-                    dispatch!(self.kernel.level, simd => sweep::sweep(simd, self, tile.clone(), query, best));
+                for (number, (&(query, _), best)) in queries.iter().zip(&mut best).enumerate() {
+                    let (level, tile) = (self.kernel.level, tile.clone());
+                    if number == 0 && is_large {
+                        dispatch!(level, simd => sweep::sweep::<_, _, true>(simd, self, tile, query, best));
+                    } else {
+                        dispatch!(level, simd => sweep::sweep::<_, _, false>(simd, self, tile, query, best));
+                    }
                 }
             }
         }

@@ -11,7 +11,7 @@ use crate::blocks::{BLOCK, Plane};
 
 /// Offers `best` every code in the blocks `tile` whose cost is within its limit.
 #[inline(always)]
-pub(super) fn sweep<S: Simd, Q: Query>(
+pub(super) fn sweep<S: Simd, Q: Query, const FETCH: bool>(
     simd: S,
     job: &Job,
     tile: Range<usize>,
@@ -20,14 +20,16 @@ pub(super) fn sweep<S: Simd, Q: Query>(
 ) {
     // With a constant length, the loops over a short code are unrolled.
     match query.terms() {
-        terms @ [_, _, _, _] => sweep_terms(simd, job, tile, query, terms, best),
-        terms @ [_, _, _, _, _, _, _, _] => sweep_terms(simd, job, tile, query, terms, best),
-        terms => sweep_terms(simd, job, tile, query, terms, best),
+        terms @ [_, _, _, _] => sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best),
+        terms @ [_, _, _, _, _, _, _, _] => {
+            sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best)
+        }
+        terms => sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best),
     }
 }
 
 #[inline(always)]
-fn sweep_terms<S: Simd, Q: Query>(
+fn sweep_terms<S: Simd, Q: Query, const FETCH: bool>(
     simd: S,
     job: &Job,
     tile: Range<usize>,
@@ -43,7 +45,7 @@ fn sweep_terms<S: Simd, Q: Query>(
             let first = strip * STRIP * lanes;
             let mut hits = Hits { job, query, best, block, start: index * BLOCK };
             if terms.len() <= Q::GROUP {
-                let costs = byte_sums::<S, Q>(simd, terms, block, first);
+                let costs = byte_sums::<S, Q, FETCH>(simd, terms, block, first);
                 let limit = S::u8s::splat(simd, limit.min(u8::MAX.into()) as u8);
                 if !least(costs).simd_le(limit).any_true() {
                     continue;
@@ -56,7 +58,7 @@ fn sweep_terms<S: Simd, Q: Query>(
                     hits.visit(simd, first + vector * lanes + lane, costs[vector][lane].into());
                 }
             } else {
-                let [even, odd] = wide_sums(simd, query, terms, block, first);
+                let [even, odd] = wide_sums::<S, Q, FETCH>(simd, query, terms, block, first);
                 let limit = S::u16s::splat(simd, limit);
                 if !least(even).min(least(odd)).simd_le(limit).any_true() {
                     continue;
