@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
+from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
@@ -143,6 +144,15 @@ class Collection:
         labels: str | Iterable[str] = (),
         under: StrPath | None = None,
         exclude: str | Iterable[str] = (),
+        since: str | date | None = None,
+        until: str | date | None = None,
+        plus: str | Iterable[str] = (),
+        minus: str | Iterable[str] = (),
+        plus_images: StrPath | Iterable[StrPath] = (),
+        minus_images: StrPath | Iterable[StrPath] = (),
+        exact: Literal["off", "first", "only"] = "off",
+        relevant_only: bool = False,
+        offset: int = 0,
     ) -> list[Hit]:
         """The best `k` items for one query, best first, as of the last `update` or `refresh`.
 
@@ -157,6 +167,15 @@ class Collection:
             labels: Only items that have one of these.
             under: Only images in this folder, which is absolute or relative to the collection's.
             exclude: Only images whose paths match none of these patterns.
+            since: Only photos taken in or after this year, month or day, such as "2019-07".
+            until: Only photos taken in or before this year, month or day.
+            plus: Texts that hits should be like too.
+            minus: Texts that hits should be unlike.
+            plus_images: Image files that hits should be like too.
+            minus_images: Image files that hits should be unlike.
+            exact: What to do with items whose path or caption holds every word of `text`.
+            relevant_only: Drops the hits below the relevance cut-off, which otherwise marks them.
+            offset: How many better hits to pass over first.
         """
         options = {
             "k": k,
@@ -165,6 +184,15 @@ class Collection:
             "labels": one_or_many(labels),
             "under": under,
             "exclude": one_or_many(exclude),
+            "since": _as_period(since),
+            "until": _as_period(until),
+            "plus": one_or_many(plus),
+            "minus": one_or_many(minus),
+            "plus_images": one_or_many(plus_images),
+            "minus_images": one_or_many(minus_images),
+            "exact": exact,
+            "relevant_only": relevant_only,
+            "offset": offset,
         }
         if sum(query is not None for query in (text, image, vector)) != 1:
             raise ArgumentError("text, image, vector: pass exactly one of them")
@@ -259,6 +287,10 @@ class Collection:
 
     def __repr__(self) -> str:
         return f"Collection({str(self.folder)!r})"
+
+
+def _as_period(when: str | date | None) -> str | None:
+    return f"{when:%Y-%m-%d}" if isinstance(when, date) else when
 
 
 def _report(report: dict[str, Any]) -> Report:

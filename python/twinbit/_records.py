@@ -20,6 +20,9 @@ class Hit:
         id: An imported image's id, or its row's number if it has neither an id nor a path.
         text: A text.
         captions: An image's captions.
+        taken: The day on which a photo was taken, such as "2019-07-14".
+        relevant: Whether it lies above the relevance cut-off, if this kind of search has one.
+        exact: Whether it was put first for holding the query's words.
     """
 
     score: float
@@ -29,6 +32,9 @@ class Hit:
     text: str | None
     labels: list[str]
     captions: list[str]
+    taken: str | None
+    relevant: bool | None
+    exact: bool
 
 
 @dataclass

@@ -26,6 +26,10 @@ pub enum Command {
     Index(commands::index::Args),
     /// Find images or texts, by a description or by an image
     Search(commands::search::Args),
+    /// Search, browse and label in a web page, and answer a JSON API
+    Serve(commands::serve::Args),
+    /// Print the labels that were entered on the page, as CSV
+    Labels(commands::labels::Args),
     /// Learn codes from labels or pairs
     Train(commands::train::Args),
     /// Turn rows of features into codes with a saved model

@@ -5,6 +5,8 @@ mod commands;
 mod learning;
 mod output;
 mod progress;
+mod searching;
+mod serve;
 mod thumbnails;
 
 use std::ffi::OsString;
@@ -15,6 +17,8 @@ use clap::Parser;
 use crate::args::{Args, Command};
 pub use crate::progress::StderrProgress;
 
+const BUG: &str = "twinbit hit a bug; please report it with the output under RUST_BACKTRACE=1";
+
 /// Why a command failed.
 #[derive(Debug, thiserror::Error)]
 enum Failure {
@@ -22,6 +26,8 @@ enum Failure {
     Twinbit(#[from] twinbit::Error),
     #[error("{0}")]
     Usage(String),
+    #[error("{0}")]
+    Serve(String),
     #[error("the collection has damage that cannot be rebuilt")]
     Damaged,
     #[error("cannot write the results: {0}")]
@@ -55,9 +61,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Err(Failure::Output(error))) if error.kind() == ErrorKind::BrokenPipe => return 0,
         Ok(Err(Failure::Usage(cause))) => (2, cause),
         Ok(Err(failure)) => (1, failure.to_string()),
-        Err(_) => {
-            (1, "twinbit hit a bug; please report it with the output under RUST_BACKTRACE=1".into())
-        }
+        Err(_) => (1, BUG.into()),
     };
     output::tell(format_args!("error: {message}"));
     status
@@ -70,6 +74,8 @@ fn run(Args { command, global }: &Args) -> Result<(), Failure> {
     match command {
         Command::Index(args) => commands::index::run(args, global),
         Command::Search(args) => commands::search::run(args, global),
+        Command::Serve(args) => commands::serve::run(args, global),
+        Command::Labels(args) => commands::labels::run(args, global),
         Command::Train(args) => commands::train::run(args, global),
         Command::Encode(args) => commands::encode::run(args, global),
         Command::Eval(args) => commands::eval::run(args, global),

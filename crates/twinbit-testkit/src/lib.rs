@@ -7,6 +7,7 @@ pub mod tiny_model;
 
 use std::path::Path;
 
+pub use image::ImageFormat;
 use image::{Rgb, RgbImage};
 
 /// Writes `bytes` to `path`, making its folder first.

@@ -93,6 +93,26 @@ pub enum Error {
     EncodedImage { position: usize, source: twinbit_embed::picture::PictureError },
     #[error("no item has the label {label:?}; {}", list_labels(known))]
     UnknownLabel { label: String, known: Vec<String> },
+    #[error("cannot use the image: {0}")]
+    QueryBytes(twinbit_embed::picture::PictureError),
+    #[error("the query's terms cancel each other out")]
+    TermsCancel,
+    #[error("with {0}, a query cannot mix texts and images")]
+    MixedTerms(&'static str),
+    #[error("matching exact words takes a text to search by")]
+    NoWords,
+    #[error("{0:?} is not a date; write 2019, 2019-07 or 2019-07-14")]
+    BadDate(String),
+    #[error("the collection has no such item as {0}; it may have changed or gone, so search again")]
+    UnknownItem(u64),
+    #[error("cannot show {}: {cause}", path.display())]
+    NoPreview { path: PathBuf, cause: String },
+    #[error("a label takes 1 to {0} characters, and no control characters")]
+    BadLabel(usize),
+    #[error("no image has an entered label to learn from; give some a label first")]
+    NothingTaught,
+    #[error("all images have the same labels, so there is nothing to tell them from")]
+    NothingToTellApart,
     #[error("no indexed image lies under {}", .0.display())]
     NothingUnder(PathBuf),
     #[error("the collection has no texts; put IMG.txt beside IMG.jpg, or index with --pairs TABLE")]

@@ -61,6 +61,13 @@ pub struct CodeSetInfo {
     pub bytes: u64,
 }
 
+impl CodeSetInfo {
+    /// Whether the user trained it, as against the sets that a collection keeps by itself.
+    pub fn is_trained(&self) -> bool {
+        !crate::code_set::is_automatic(&self.name)
+    }
+}
+
 impl Collection {
     /// Describes the collection as it is stored.
     pub fn info(&self) -> Result<Info> {

@@ -15,10 +15,12 @@
 //! The parts work on their own too: see [`embed`], [`hash`], [`index`] and [`eval`].
 
 mod batch;
+mod browse;
 mod check;
 mod classic;
 mod code_set;
 mod collection;
+mod date;
 mod duplicates;
 mod embedding;
 mod error;
@@ -26,7 +28,9 @@ mod export;
 mod import;
 mod info;
 mod item;
+mod labelling;
 pub mod learn;
+mod preview;
 mod recall;
 mod search;
 mod source;
@@ -34,17 +38,20 @@ mod store;
 mod update;
 
 pub use batch::{ImageInput, embed_images, embed_readable_images, embed_texts};
+pub use browse::Facets;
 pub use check::Checked;
 pub use classic::ClassicOptions;
 pub use collection::{Collection, NO_MODEL};
+pub use date::{Date, Period};
 pub use duplicates::{DuplicateGroup, DuplicateKind, DuplicateOptions, Duplicates};
 pub use error::Error;
 pub use export::{ExportOptions, Exported};
 pub use import::ImportOptions;
 pub use info::{CodeSetInfo, Info};
 pub use item::{Item, View};
+pub use labelling::{EnteredLabel, write_label_table};
 pub use recall::{Recall, RecallOptions, RecallReport};
-pub use search::{Filter, Found, Hit, Query, SearchOptions, SearchWarning};
+pub use search::{ExactWords, Filter, Found, Hit, Query, SearchOptions, SearchWarning, Term};
 pub use twinbit_classic as classic_embedder;
 pub use twinbit_core::{
     Dataset, Labels, Matrix, NamedView, Progress, RowSource, Rows, Silent, Unit,

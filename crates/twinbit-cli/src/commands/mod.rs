@@ -8,6 +8,8 @@ pub mod eval;
 pub mod export;
 pub mod index;
 pub mod info;
+pub mod labels;
 mod recall;
 pub mod search;
+pub mod serve;
 pub mod train;

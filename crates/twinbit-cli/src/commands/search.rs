@@ -2,17 +2,17 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, ValueEnum};
+use clap::ArgGroup;
 use rayon::prelude::*;
-use serde_json::{Map, Value};
 use twinbit::formats::matrices::{MatrixRef, VectorFiles};
-use twinbit::{Collection, Filter, Hit, Item, Query, SearchOptions, View};
+use twinbit::{Collection, Filter, Hit, Item, Period, Query, SearchOptions, Term, View};
 
 use super::index::{list_skipped, summary};
 use crate::Failure;
 use crate::args::Global;
-use crate::output::{inert, inert_bytes, path_fields, print_json, short_float, tell, warn};
+use crate::output::{inert, inert_bytes, print_json, tell, warn};
 use crate::progress::StderrProgress;
+use crate::searching::{Exact, Find, hit_fields};
 use crate::thumbnails::Thumbnails;
 
 /// A search is not the place for a long list of skipped files.
@@ -38,6 +38,18 @@ pub struct Args {
     /// What --vector stands for; it matters to trained sets and the classic embedder [default: image]
     #[arg(long, value_enum, value_name = "KIND", requires = "vector", conflicts_with_all = ["text", "image"])]
     vector_of: Option<Find>,
+    /// Also like this text; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    plus: Vec<String>,
+    /// But unlike this text; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    minus: Vec<String>,
+    /// Also like this image; can be repeated
+    #[arg(long, value_name = "FILE")]
+    plus_image: Vec<PathBuf>,
+    /// But unlike this image; can be repeated
+    #[arg(long, value_name = "FILE")]
+    minus_image: Vec<PathBuf>,
     /// The folder to search, indexed on first use [default: the nearest collection from here up]
     #[arg(long = "in", value_name = "DIR")]
     dir: Option<PathBuf>,
@@ -56,6 +68,18 @@ pub struct Args {
     /// Only images in this subfolder, or their texts
     #[arg(long, value_name = "PATH")]
     under: Option<PathBuf>,
+    /// Only photos taken in or after this year, month or day, such as 2019-07
+    #[arg(long, value_name = "DATE")]
+    since: Option<Period>,
+    /// Only photos taken in or before this year, month or day
+    #[arg(long, value_name = "DATE")]
+    until: Option<Period>,
+    /// What to do with items whose path or caption holds every word of TEXT
+    #[arg(long, value_enum, value_name = "WHERE", default_value = "off")]
+    exact: Exact,
+    /// Drop the hits below the relevance cut-off, which otherwise only marks them
+    #[arg(long)]
+    relevant_only: bool,
     /// Leave matching files and folders out of the hits; can be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -71,23 +95,6 @@ pub struct Args {
     /// End each hit with a zero byte and escape nothing, for `xargs -0`
     #[arg(long, conflicts_with = "json")]
     print0: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Find {
-    #[value(alias = "image")]
-    Images,
-    #[value(alias = "text")]
-    Texts,
-}
-
-impl From<Find> for View {
-    fn from(find: Find) -> Self {
-        match find {
-            Find::Images => Self::Image,
-            Find::Texts => Self::Text,
-        }
-    }
 }
 
 fn read_vector(file: &OsStr, row: Option<usize>) -> Result<Vec<f32>, Failure> {
@@ -111,6 +118,12 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         (None, Some(image)) => Query::Image(image),
         (None, None) => Query::Text(&text),
     };
+    let texts = |texts| <[String]>::iter(texts).map(|text| Query::Text(text));
+    let images = |paths| <[PathBuf]>::iter(paths).map(|path| Query::Image(path));
+    let added = [query].into_iter().chain(texts(&args.plus)).chain(images(&args.plus_image));
+    let subtracted = texts(&args.minus).chain(images(&args.minus_image));
+    let terms: Vec<_> = added.map(Term::plus).chain(subtracted.map(Term::minus)).collect();
+    let query = Query::Sum(&terms);
     query.check()?;
     // A subfolder of a collection is searched within it, so that nothing is embedded twice.
     let dir = args.dir.as_deref();
@@ -144,7 +157,12 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
             labels: args.label.clone(),
             under,
             exclude: collection.patterns_as_typed(&args.exclude),
+            since: args.since.map(|period| period.first),
+            until: args.until.map(|period| period.last),
         },
+        exact: args.exact.into(),
+        relevant_only: args.relevant_only,
+        offset: 0,
     };
     let mut found = collection.search(query, &options, &progress)?;
     for hit in found.hits.iter_mut().filter(|_| subfolder.is_some()) {
@@ -153,8 +171,13 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         }
     }
     found.warnings.iter().for_each(warn);
-    if found.hits.is_empty() {
-        tell("No hits: the collection holds nothing that this search may return.");
+    match found.hits.first() {
+        None if args.relevant_only => tell("Nothing matches."),
+        None => tell("No hits: the collection holds nothing that this search may return."),
+        Some(best) if best.relevant == Some(false) && !global.json => {
+            tell("Nothing matches well; these are the nearest.")
+        }
+        Some(_) => {}
     }
 
     let has_imports = found.hits.iter().any(|hit| hit.imported);
@@ -178,7 +201,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         path => path,
     };
     if global.json {
-        (1..).zip(&found.hits).try_for_each(|(rank, hit)| print_json(to_json(rank, hit)))?;
+        (1..).zip(&found.hits).try_for_each(|(rank, hit)| print_json(hit_fields(rank, hit)))?;
     } else if io::stdout().is_terminal() && !args.print0 {
         let thumbnails = Thumbnails::if_supported().filter(|_| !args.no_pictures);
         print_for_reading(&found.hits, locate, thumbnails)?;
@@ -207,21 +230,6 @@ pub fn refresh(collection: &Collection, progress: &StderrProgress) -> twinbit::R
     Ok(())
 }
 
-fn to_json(rank: usize, hit: &Hit) -> Map<String, Value> {
-    let mut fields =
-        Map::from_iter([("rank".into(), rank.into()), ("score".into(), short_float(hit.score))]);
-    match &hit.item {
-        Item::Image(path) => {
-            fields.extend(path_fields(path));
-            fields.insert("captions".into(), hit.captions.clone().into());
-        }
-        Item::Text(text) => drop(fields.insert("text".into(), text.as_str().into())),
-    }
-    fields.extend(hit.id.as_deref().map(|id| ("id".into(), id.into())));
-    fields.insert("labels".into(), hit.labels.clone().into());
-    fields
-}
-
 fn print_for_piping(
     hits: &[Hit],
     locate: impl Fn(&Path) -> PathBuf,
@@ -245,6 +253,7 @@ fn print_for_reading(
     locate: impl Fn(&Path) -> PathBuf + Sync,
     thumbnails: Option<Thumbnails>,
 ) -> io::Result<()> {
+    let mut was_relevant = false;
     for hits in hits.chunks(THUMBNAIL_BATCH) {
         let load = |hit: &Hit| match (&hit.item, &thumbnails) {
             (Item::Image(path), Some(_)) => Thumbnails::load(&locate(path)),
@@ -255,6 +264,10 @@ fn print_for_reading(
                 Item::Image(path) => locate(path).to_string_lossy().into_owned(),
                 Item::Text(text) => text.clone(),
             };
+            if was_relevant && hit.relevant == Some(false) {
+                writeln!(io::stdout(), "------  probably not relevant from here on")?;
+            }
+            was_relevant = hit.relevant == Some(true);
             writeln!(io::stdout(), "{:6.3}  {}", hit.score, inert(&name))?;
             if let Some((thumbnails, picture)) = thumbnails.as_ref().zip(picture) {
                 thumbnails.show(&picture);

@@ -153,6 +153,17 @@ fn flatten_on_white(image: DynamicImage) -> RgbImage {
     flat
 }
 
+/// Makes an image fit into a square of `side` pixels, if it does not.
+pub fn shrink(image: RgbImage, side: u32) -> RgbImage {
+    let longest = image.width().max(image.height());
+    if longest <= side {
+        return image;
+    }
+    let [width, height] = [image.width(), image.height()]
+        .map(|length| (u64::from(length) * u64::from(side) / u64::from(longest)).max(1) as u32);
+    resize(&image, width, height, FilterType::CatmullRom).unwrap_or(image)
+}
+
 /// Resamples an image to exactly `width` × `height`.
 pub fn resize(image: &RgbImage, width: u32, height: u32, filter: FilterType) -> Option<RgbImage> {
     let source = ImageRef::new(image.width(), image.height(), image, PixelType::U8x3).ok()?;

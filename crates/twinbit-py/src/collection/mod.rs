@@ -203,7 +203,9 @@ impl Collection {
         query: Query,
         options: options::Search,
     ) -> PyResult<Found<'py>> {
-        let options = options.read()?;
+        let (further, options) = (options.further_terms()?, options.read()?);
+        let terms = further.after(query);
+        let query = Query::Sum(&terms);
         let found = runtime::run(py, || Ok(self.inner.search(query, &options, &*progress())?))?;
         let hits = found.hits.into_iter().map(|hit| results::hit(py, self.root(), hit));
         Ok((

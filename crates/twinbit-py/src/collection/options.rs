@@ -1,9 +1,15 @@
 //! The keyword arguments of a collection's methods, each set read from a dict.
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
-use twinbit::{Filter, ImportOptions, RecallOptions, SearchOptions, UpdateOptions, View};
+use twinbit::{
+    ExactWords, Filter, ImportOptions, Period, Query, RecallOptions, SearchOptions, Term,
+    UpdateOptions, View,
+};
 
 use crate::arguments::{self, choice, each, flag, integer, optional, text};
+use crate::errors::bad_value;
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -63,9 +69,53 @@ pub struct Search<'py> {
     labels: Vec<Any<'py>>,
     under: Option<Any<'py>>,
     exclude: Vec<Any<'py>>,
+    since: Option<Any<'py>>,
+    until: Option<Any<'py>>,
+    exact: Any<'py>,
+    relevant_only: Any<'py>,
+    offset: Any<'py>,
+    plus: Vec<Any<'py>>,
+    minus: Vec<Any<'py>>,
+    plus_images: Vec<Any<'py>>,
+    minus_images: Vec<Any<'py>>,
+}
+
+fn period(value: Option<Any>, name: &str) -> PyResult<Option<Period>> {
+    optional(value, |value| text(value, name)?.parse().map_err(|error| bad_value(name, error)))
+}
+
+/// What a search adds to its query and subtracts from it, in that order.
+pub struct FurtherTerms {
+    texts: [Vec<String>; 2],
+    images: [Vec<PathBuf>; 2],
+}
+
+impl FurtherTerms {
+    pub fn after<'a>(&'a self, query: Query<'a>) -> Vec<Term<'a>> {
+        let [added, subtracted] = [0, 1].map(|side| {
+            let texts = self.texts[side].iter().map(|text| Query::Text(text));
+            texts.chain(self.images[side].iter().map(|path| Query::Image(path)))
+        });
+        [query]
+            .into_iter()
+            .chain(added)
+            .map(Term::plus)
+            .chain(subtracted.map(Term::minus))
+            .collect()
+    }
 }
 
 impl Search<'_> {
+    pub fn further_terms(&self) -> PyResult<FurtherTerms> {
+        Ok(FurtherTerms {
+            texts: [each(&self.plus, "plus", text)?, each(&self.minus, "minus", text)?],
+            images: [
+                each(&self.plus_images, "plus_images", arguments::path)?,
+                each(&self.minus_images, "minus_images", arguments::path)?,
+            ],
+        })
+    }
+
     pub fn read(self) -> PyResult<SearchOptions> {
         Ok(SearchOptions {
             find: choice(&self.find, "find", &[("images", View::Image), ("texts", View::Text)])?,
@@ -75,7 +125,12 @@ impl Search<'_> {
                 labels: each(&self.labels, "labels", text)?,
                 under: optional(self.under, |folder| arguments::path(folder, "under"))?,
                 exclude: each(&self.exclude, "exclude", text)?,
+                since: period(self.since, "since")?.map(|period| period.first),
+                until: period(self.until, "until")?.map(|period| period.last),
             },
+            exact: choice(&self.exact, "exact", &ExactWords::NAMES)?,
+            relevant_only: flag(&self.relevant_only, "relevant_only")?,
+            offset: integer(&self.offset, "offset", 0..=usize::MAX)?,
         })
     }
 }

@@ -46,6 +46,9 @@ pub fn hit<'py>(py: Python<'py>, root: &Path, hit: Hit) -> PyResult<Record<'py>>
         text = text,
         labels = hit.labels,
         captions = hit.captions,
+        taken = hit.taken.map(|date| date.to_string()),
+        relevant = hit.relevant,
+        exact = hit.exact,
     )
 }
 

@@ -4,6 +4,7 @@ mod files;
 mod paired;
 mod source;
 mod table;
+mod teach;
 mod train;
 
 pub use self::files::{
@@ -12,4 +13,5 @@ pub use self::files::{
 pub(crate) use self::paired::ExtraTexts;
 pub use self::source::Source;
 pub(crate) use self::source::stored_dataset;
+pub use self::teach::{LabelGain, TAUGHT_SET, TaughtLabel};
 pub use self::train::{Gain, Trained, Trainer};

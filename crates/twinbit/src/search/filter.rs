@@ -8,7 +8,7 @@ use twinbit_formats::pairs::normalize_label;
 use crate::item::path_to_name;
 use crate::source::Exclusions;
 use crate::store::{Group, Store};
-use crate::{Error, Result, View};
+use crate::{Date, Error, Result, View};
 
 /// Limits on a search. An item must meet all that are set. A text also passes a limit if one of its
 /// images does.
@@ -20,11 +20,15 @@ pub struct Filter {
     pub under: Option<PathBuf>,
     /// The image's path matches none of these patterns.
     pub exclude: Vec<String>,
+    /// The photo was taken on this day or later. An image without an EXIF date never passes.
+    pub since: Option<Date>,
+    /// The photo was taken on this day or earlier.
+    pub until: Option<Date>,
 }
 
 impl Filter {
     /// The ids in `view` that may be returned.
-    pub(super) fn resolve(&self, store: &Store, root: &Path, view: View) -> Result<RoaringTreemap> {
+    pub(crate) fn resolve(&self, store: &Store, root: &Path, view: View) -> Result<RoaringTreemap> {
         let with_texts = |ids: RoaringTreemap| match view {
             View::Image => Ok::<_, Error>(ids),
             View::Text => Ok(store.texts_of(&ids)? | ids),
@@ -36,8 +40,9 @@ impl Filter {
             let others = store.ids(View::Image)? - &excluded;
             allowed -= with_texts(excluded)? - with_texts(others)?;
         }
-        for limit in [self.labelled(store)?, self.images_under(store, root)?].into_iter().flatten()
-        {
+        let taken = self.since.or(self.until).map(|_| store.taken_between(self.since, self.until));
+        let limits = [self.labelled(store)?, self.images_under(store, root)?, taken.transpose()?];
+        for limit in limits.into_iter().flatten() {
             allowed &= with_texts(limit)?;
         }
         Ok(allowed)

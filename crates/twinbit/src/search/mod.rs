@@ -1,35 +1,32 @@
 //! A search: embed the query, shortlist by code, and order the shortlist by the stored vectors.
 
 mod estimate;
+mod exact;
 mod filter;
+mod hit;
+mod query;
 mod rank;
+mod relevance;
 mod shortlist;
 
-use std::path::Path;
+use std::sync::Arc;
 
-use twinbit_core::{Progress, Rows, vector};
-use twinbit_embed::picture;
+use twinbit_core::{Progress, Rows};
 
+pub use self::exact::ExactWords;
 pub use self::filter::Filter;
+pub use self::hit::Hit;
+use self::query::Embedded;
+pub use self::query::{Query, Term};
 use self::rank::Ranking;
+use self::relevance::Scorer;
 pub(crate) use self::shortlist::Shortlist;
-use crate::code_set::{self, CROSS_SET, DEFAULT_SET};
+use crate::code_set::{self, CROSS_SET, CodeSet, DEFAULT_SET};
 use crate::store::Store;
-use crate::{Collection, Error, Item, Result, View};
+use crate::{Collection, Error, Result, View};
 
 /// A query that gets less than this share of the way from no label to one draws a warning.
 const MIN_FAMILIARITY: f32 = 0.25;
-
-/// What to search by.
-#[derive(Clone, Copy, Debug)]
-pub enum Query<'a> {
-    /// A description.
-    Text(&'a str),
-    /// An image file, which need not be in the collection.
-    Image(&'a Path),
-    /// The vector of an image or of a text, at any scale. It needs no model.
-    Vector(View, &'a [f32]),
-}
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -38,35 +35,30 @@ pub struct SearchOptions {
     pub find: View,
     /// How many.
     pub k: usize,
+    /// How many better hits to pass over first.
+    pub offset: usize,
     /// Which items may be returned.
     pub filter: Filter,
     /// A code set that [`Collection::train`] made, in place of the default one.
     pub using: Option<String>,
+    /// What to do with items that hold the query's very words.
+    pub exact: ExactWords,
+    /// Drops the hits below the relevance cut-off, which otherwise only marks them.
+    pub relevant_only: bool,
 }
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { find: View::Image, k: 10, filter: Filter::default(), using: None }
+        Self {
+            find: View::Image,
+            k: 10,
+            offset: 0,
+            filter: Filter::default(),
+            using: None,
+            exact: ExactWords::Off,
+            relevant_only: false,
+        }
     }
-}
-
-/// One result.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// The image or text.
-    pub item: Item,
-    /// Whether it came from a file of vectors, and so need not be a file.
-    pub imported: bool,
-    /// An imported image's id. If its row had neither an id nor a path, that is the row's number.
-    pub id: Option<String>,
-    /// The cosine between it and the query; with a trained set, that of their projections. For an
-    /// item that is kept as a code alone, it is an estimate.
-    pub score: f32,
-    /// Its labels.
-    pub labels: Vec<String>,
-    /// An image's captions.
-    pub captions: Vec<String>,
 }
 
 /// Something that the user should know about a search that succeeded.
@@ -82,44 +74,20 @@ pub enum SearchWarning {
     CodesUnusable,
     #[error("the query is far from all labels that this code set knows; try without --using")]
     FarFromLabels,
+    #[error("this kind of search has no relevance cut-off, so no hit was dropped")]
+    NoCutOff,
 }
 
 /// The outcome of a search.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Found {
-    /// The best items, best first. Equal scores are in the order of indexing.
+    /// The best items, best first, after any exact matches. Equal scores are in the order of indexing.
     pub hits: Vec<Hit>,
     /// How many stored vectors were read.
     pub rescored: usize,
     /// What the user should know.
     pub warnings: Vec<SearchWarning>,
-}
-
-impl Query<'_> {
-    /// Refuses a query that no collection could answer, before any slow work is done for it.
-    pub fn check(self) -> Result<()> {
-        match self {
-            Self::Text(text) if text.trim().is_empty() => Err(Error::EmptyQuery),
-            Self::Text(_) => Ok(()),
-            Self::Image(path) => path.metadata().map(drop).map_err(Error::io(path)),
-            Self::Vector(_, values) if Rows::single(values).first_non_finite().is_some() => {
-                Err(Error::QueryVector("holds NaN or infinity"))
-            }
-            Self::Vector(_, values) if vector::is_zero(values) => {
-                Err(Error::QueryVector("is empty or all zeros"))
-            }
-            Self::Vector(..) => Ok(()),
-        }
-    }
-
-    fn view(self) -> View {
-        match self {
-            Self::Text(_) => View::Text,
-            Self::Image(_) => View::Image,
-            Self::Vector(view, _) => view,
-        }
-    }
 }
 
 impl Collection {
@@ -132,16 +100,8 @@ impl Collection {
         progress: &dyn Progress,
     ) -> Result<Found> {
         query.check()?;
-        let store = self.open_store()?;
-        let trained_set = options.using.as_deref().filter(|&name| !code_set::is_automatic(name));
-        trained_set.into_iter().try_for_each(|name| code_set::require(&store, name))?;
-        let from = query.view();
-        let crosses = from != options.find;
-        let needs_pairs = crosses && trained_set.is_none() && store.settings()?.is_classic();
-        if needs_pairs && store.code_set(CROSS_SET)?.is_none() {
-            return Err(Error::NeedsPairs);
-        }
-        let set_name = trained_set.unwrap_or(if needs_pairs { CROSS_SET } else { DEFAULT_SET });
+        let (store, terms) = (self.open_store()?, query.terms());
+        let set_name = choose_set(&store, &terms, options)?;
         if !store.has_any(options.find)? {
             return if options.find == View::Text {
                 Err(Error::NoTexts)
@@ -150,66 +110,93 @@ impl Collection {
             };
         }
 
-        let mut warnings = Vec::new();
-        let vector = rayon::in_place_scope(|scope| {
+        let mut found = Found::default();
+        let embedded = rayon::in_place_scope(|scope| {
             if !self.code_sets.has(set_name) {
                 // Whatever fails here fails again below, where it is reported.
                 scope.spawn(|_| drop(self.preload(set_name, options.find)));
             }
-            self.embed_query(&store, query, &mut warnings, progress)
+            self.embed_terms(&store, &terms, options.find, &mut found.warnings, progress)
         })?;
-        if vector::is_zero(&vector) {
-            return Err(Error::Featureless(
-                ["the image has no keypoint", "none of its words is known"][from.number()],
-            ));
+        store.read(|| {
+            let set = self.load_set(&store, set_name, &embedded, options, &mut found.warnings)?;
+            self.rank(&store, set.as_deref(), (&terms, &embedded), options, found)
+        })
+    }
+
+    fn load_set(
+        &self,
+        store: &Store,
+        name: &str,
+        query: &Embedded,
+        options: &SearchOptions,
+        warnings: &mut Vec<SearchWarning>,
+    ) -> Result<Option<Arc<CodeSet>>> {
+        let set = match self.code_sets.get(store, name) {
+            Err(Error::Hash(twinbit_hash::Error::Stored(_))) if name == DEFAULT_SET => {
+                warnings.push(SearchWarning::CodesUnusable);
+                None
+            }
+            other => other?,
+        };
+        let Some(set) = set else { return Ok(None) };
+        if set.indexes(store, options.find).is_none() {
+            warnings.push(SearchWarning::CodesUnusable);
+        }
+        let familiarity =
+            set.model.familiarity(query.view.number(), Rows::single(&query.vector))?;
+        if familiarity.is_some_and(|familiarity| familiarity[0] < MIN_FAMILIARITY) {
+            warnings.push(SearchWarning::FarFromLabels);
+        }
+        Ok(Some(set))
+    }
+
+    fn rank(
+        &self,
+        store: &Store,
+        set: Option<&CodeSet>,
+        (terms, query): (&[Term], &Embedded),
+        options: &SearchOptions,
+        mut found: Found,
+    ) -> Result<Found> {
+        let (from, to) = (query.view, options.find);
+        let mut allowed = options.filter.resolve(store, &self.root, to)?;
+        for term in terms {
+            if let Query::Item(key) = term.query {
+                allowed.remove(key);
+            }
+        }
+        let wanted = options.offset.saturating_add(options.k);
+        let mut best = Vec::new();
+        let tiers = options.exact.split(store, terms, allowed)?;
+        for (allowed, exact) in tiers.iter().zip([true, false]) {
+            if best.len() < wanted && !allowed.is_empty() {
+                let ranking = Ranking { store, set, from, to, query: &query.vector, allowed };
+                let (scored, rescored) = ranking.top(wanted - best.len())?;
+                best.extend(scored.into_iter().map(|(id, score)| (id, score, exact)));
+                found.rescored += rescored;
+            }
         }
 
-        store.read(|| {
-            let allowed = options.filter.resolve(&store, &self.root, options.find)?;
-            let set = match self.code_sets.get(&store, set_name) {
-                Err(Error::Hash(twinbit_hash::Error::Stored(_))) if set_name == DEFAULT_SET => {
-                    warnings.push(SearchWarning::CodesUnusable);
-                    None
-                }
-                other => other?,
-            };
-            let set = set.as_deref();
-            if set.is_some_and(|set| set.indexes(&store, options.find).is_none()) {
-                warnings.push(SearchWarning::CodesUnusable);
+        let settings = store.settings()?;
+        let scorer = match set.filter(|set| set.record.name != DEFAULT_SET) {
+            Some(set) => Scorer::Method(&set.record.method),
+            None => Scorer::Model(self.model_name(&settings)),
+        };
+        let highest = best.iter().map(|&(_, score, _)| score).fold(f32::MIN, f32::max);
+        // The cosines of a sum have no fixed scale.
+        let is_plain = matches!(terms, [Term { weight: 0.0.., .. }]);
+        let cut_off = relevance::cut_off(scorer, from, to, highest).filter(|_| is_plain);
+        if options.relevant_only && cut_off.is_none() {
+            found.warnings.push(SearchWarning::NoCutOff);
+        }
+        for (id, score, exact) in best.into_iter().skip(options.offset) {
+            let relevant = if exact { Some(true) } else { cut_off.map(|least| score >= least) };
+            if !options.relevant_only || relevant != Some(false) {
+                found.hits.push(Hit { score, relevant, exact, ..Hit::unscored(store, id)? });
             }
-            if let Some(set) = set
-                && let Some(familiarity) =
-                    set.model.familiarity(from.number(), Rows::single(&vector))?
-                && familiarity[0] < MIN_FAMILIARITY
-            {
-                warnings.push(SearchWarning::FarFromLabels);
-            }
-            let ranking = Ranking {
-                store: &store,
-                set,
-                from,
-                to: options.find,
-                query: &vector,
-                allowed: &allowed,
-            };
-            let (best, rescored) = ranking.top(options.k)?;
-            let hit = |(id, score)| {
-                let name = store.name(id)?;
-                Ok(Hit {
-                    item: Item::from_name(options.find, &name),
-                    imported: store.imported(options.find, &name)?.is_some(),
-                    id: store.given_id(id)?,
-                    score,
-                    labels: store.labels_of(id)?,
-                    captions: store.captions_of(id)?,
-                })
-            };
-            Ok(Found {
-                hits: best.into_iter().map(hit).collect::<Result<_>>()?,
-                rescored,
-                warnings,
-            })
-        })
+        }
+        Ok(found)
     }
 
     /// Loads a set and opens its codes, so that this need not wait for the query's vector.
@@ -220,44 +207,19 @@ impl Collection {
             Ok(())
         })
     }
+}
 
-    fn embed_query(
-        &self,
-        store: &Store,
-        query: Query,
-        warnings: &mut Vec<SearchWarning>,
-        progress: &dyn Progress,
-    ) -> Result<Vec<f32>> {
-        let settings = store.settings()?;
-        let embedder = || self.embedder(Some(store), &settings, progress);
-        let vector = match query {
-            Query::Text(text) => {
-                let embedded = embedder()?.texts(&[text.trim()])?;
-                warnings.extend(embedded.truncated.first().map(|_| SearchWarning::QueryTruncated));
-                embedded.vectors.into_values()
-            }
-            Query::Image(path) => {
-                let embedder = embedder()?;
-                let image = picture::read(path)
-                    .and_then(|bytes| picture::decode(&bytes, embedder.resolution()))
-                    .map_err(|source| Error::QueryImage { path: path.into(), source })?;
-                embedder.images(&[embedder.prepare(&image)?])?.into_values()
-            }
-            Query::Vector(_, values) => {
-                let mut vector = values.to_vec();
-                vector::normalize_any(&mut vector);
-                vector
-            }
-        };
-        let found = vector.len();
-        match store.widths()?.map(|widths| widths[query.view().number()]) {
-            Some(expected) if expected != found => Err(match query {
-                Query::Vector(..) => Error::VectorWidth { found, expected },
-                _ => {
-                    Error::ModelWidth { model: self.model_name(&settings).into(), found, expected }
-                }
-            }),
-            _ => Ok(vector),
+/// The name of the code set that answers `terms`.
+fn choose_set<'a>(store: &Store, terms: &[Term], options: &'a SearchOptions) -> Result<&'a str> {
+    let views = terms.iter().map(|term| term.query.view(store)).collect::<Result<Vec<_>>>()?;
+    match options.using.as_deref().filter(|&name| !code_set::is_automatic(name)) {
+        Some(_) if views.iter().any(|&view| view != views[0]) => {
+            Err(Error::MixedTerms("a trained code set"))
         }
+        Some(name) => code_set::require(store, name).map(|()| name),
+        None if views[0] != options.find && store.settings()?.is_classic() => {
+            store.code_set(CROSS_SET)?.map(|_| CROSS_SET).ok_or(Error::NeedsPairs)
+        }
+        None => Ok(DEFAULT_SET),
     }
 }

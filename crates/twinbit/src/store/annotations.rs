@@ -45,21 +45,24 @@ impl Store {
         self.select("SELECT item, label FROM labels", [], |row| row.try_into())
     }
 
-    /// Replaces the labels of the folder's own items.
+    /// Replaces the labels that sources give the folder's own items.
     pub fn set_own_labels(&self, wanted: &BTreeSet<(ItemId, String)>) -> Result<()> {
         let sql =
             "SELECT item, label FROM items INDEXED BY own_items CROSS JOIN labels ON item = id
-                   WHERE import IS NULL";
+                   WHERE import IS NULL AND from_source";
         let stored: BTreeSet<(ItemId, String)> = self.select(sql, [], |row| row.try_into())?;
         for (item, label) in stored.difference(wanted) {
-            self.execute("DELETE FROM labels WHERE item = ? AND label = ?", (item, label))?;
-            self.set_member(Group::Label(label), *item, false)?;
+            let sql = "UPDATE labels SET from_source = 0 WHERE item = ? AND label = ?";
+            self.execute(sql, (item, label))?;
+            self.drop_if_unclaimed(*item, label)?;
         }
         wanted.difference(&stored).try_for_each(|(item, label)| self.label(*item, label))
     }
 
     pub fn label(&self, item: ItemId, label: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO labels VALUES (?, ?)", (item, label))?;
+        let sql = "INSERT INTO labels VALUES (?, ?, 1)
+                   ON CONFLICT DO UPDATE SET from_source = 1 WHERE NOT from_source";
+        self.execute(sql, (item, label))?;
         if self.db.changes() == 0 {
             Ok(())
         } else {

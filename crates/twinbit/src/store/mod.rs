@@ -2,12 +2,15 @@
 
 mod annotations;
 mod code_sets;
+mod details;
+mod entered;
 mod groups;
 mod imports;
 mod integrity;
 mod items;
 mod settings;
 mod vectors;
+mod words;
 
 use std::cell::RefCell;
 use std::fs::{File, TryLockError};
@@ -119,6 +122,7 @@ impl Store {
             // A change that failed has left its groups behind.
             self.changed_groups.take();
             let value = change()?;
+            self.take_in_new_items()?;
             self.save_changed_groups().map(|()| value)
         })
     }
@@ -136,6 +140,17 @@ impl Store {
     pub fn database_bytes(&self) -> Result<u64> {
         let path = self.folder.join(DATABASE_FILE);
         Ok(path.metadata().map_err(Error::io(&path))?.len())
+    }
+
+    /// Does for all of a commit's new items at once what would be slow for each.
+    fn take_in_new_items(&self) -> Result<()> {
+        let (earlier, last) = (self.get("worded_through")?.unwrap_or(0), self.last_id()?);
+        if last > earlier {
+            self.index_words(earlier)?;
+            self.adopt_entered_labels(earlier)?;
+            self.set("worded_through", last)?;
+        }
+        Ok(())
     }
 
     fn connect(folder: &Path, extra: OpenFlags) -> Result<Self> {

@@ -22,10 +22,33 @@ CREATE TABLE items (
     import   INTEGER REFERENCES imports, -- null for the folder's own items
     given_id TEXT,                       -- the imported row's id
     caption  TEXT,                       -- the imported row's caption, if it came without a vector
+    taken    INTEGER,                    -- the day in the EXIF data, as YYYYMMDD
     UNIQUE (view, name)
 ) STRICT;
 CREATE INDEX own_items ON items (view) WHERE import IS NULL;
 CREATE INDEX hidden_items ON items (view) WHERE hidden;
+CREATE INDEX dated_items ON items (taken) WHERE taken NOT NULL;
+
+-- The words of paths, texts and imported captions. Each commit adds those of its new items, and
+-- sets `worded_through` in `meta` to the last of them.
+CREATE VIEW worded AS
+    SELECT id, CAST(name AS TEXT) || ' ' || coalesce(caption, '') AS text FROM items;
+CREATE VIRTUAL TABLE words USING fts5 (
+    text, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'
+);
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+CREATE TRIGGER unword_deleted BEFORE DELETE ON items
+WHEN old.id <= (SELECT value FROM meta WHERE key = 'worded_through') BEGIN
+    INSERT INTO words (words, rowid, text) SELECT 'delete', * FROM worded WHERE id = old.id;
+END;
+CREATE TRIGGER unword_renamed BEFORE UPDATE OF name ON items
+WHEN old.id <= (SELECT value FROM meta WHERE key = 'worded_through') BEGIN
+    INSERT INTO words (words, rowid, text) SELECT 'delete', * FROM worded WHERE id = old.id;
+END;
+CREATE TRIGGER word_renamed AFTER UPDATE OF name ON items
+WHEN old.id <= (SELECT value FROM meta WHERE key = 'worded_through') BEGIN
+    INSERT INTO words (rowid, text) SELECT * FROM worded WHERE id = new.id;
+END;
 
 -- Apart from the items, so that listing those reads few pages.
 CREATE TABLE vectors (
@@ -53,10 +76,25 @@ CREATE TABLE links (
 CREATE INDEX links_by_text ON links (text);
 
 CREATE TABLE labels (
-    item  INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
-    label TEXT NOT NULL,
+    item        INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+    label       TEXT NOT NULL,
+    from_source INTEGER NOT NULL,        -- a table, a folder or an import gives it
     PRIMARY KEY (item, label)
 ) STRICT, WITHOUT ROWID;
+
+-- What the user entered. A row outlives its item, and passes to a new image of its name or digest.
+CREATE TABLE entered_labels (
+    item   INTEGER REFERENCES items ON DELETE SET NULL,
+    label  TEXT NOT NULL,
+    name   BLOB NOT NULL,
+    digest BLOB,
+    UNIQUE (item, label)
+) STRICT;
+CREATE INDEX orphans_by_name ON entered_labels (name) WHERE item IS NULL;
+CREATE INDEX orphans_by_digest ON entered_labels (digest) WHERE item IS NULL;
+CREATE TRIGGER follow_renamed AFTER UPDATE OF name ON items BEGIN
+    UPDATE entered_labels SET name = new.name WHERE item = new.id;
+END;
 
 -- Where moved images went, so that a table or a text file that has the old name still applies.
 CREATE TABLE renames (

@@ -108,12 +108,12 @@ impl Store {
         self.set("listing_digest", digest.map(u64::cast_signed))
     }
 
-    fn get<T: FromSql>(&self, key: &str) -> Result<Option<T>> {
+    pub(super) fn get<T: FromSql>(&self, key: &str) -> Result<Option<T>> {
         let mut statement = self.db.prepare_cached("SELECT value FROM meta WHERE key = ?")?;
         Ok(statement.query_row([key], |row| row.get(0)).optional()?.flatten())
     }
 
-    fn set(&self, key: &str, value: impl ToSql) -> Result<()> {
+    pub(super) fn set(&self, key: &str, value: impl ToSql) -> Result<()> {
         self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
     }
 }

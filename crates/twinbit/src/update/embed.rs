@@ -13,7 +13,7 @@ use super::plan::{PendingImage, Plan};
 use super::{Report, Skipped};
 use crate::embedding::{self, EmbeddedFile, EmbeddedText};
 use crate::store::{Failure, Store};
-use crate::{Result, View};
+use crate::{Date, Result, View};
 
 /// About the most work that a crash can lose.
 const COMMIT_INTERVAL: Duration = Duration::from_secs(2);
@@ -43,7 +43,7 @@ pub(super) fn images(
     progress: &dyn Progress,
 ) -> Result<bool> {
     let mut all_read = true;
-    let save = |position: usize, embedded: EmbeddedFile| {
+    let save = |position: usize, (embedded, taken): (EmbeddedFile, Option<Date>)| {
         let PendingImage { file, previous } = &pending[position];
         let has_features = |(digest, vector): (u128, Vec<f32>)| {
             if is_zero(&vector) { Err(PictureError::Featureless) } else { Ok((digest, vector)) }
@@ -51,7 +51,8 @@ pub(super) fn images(
         match embedded.and_then(has_features) {
             Ok((digest, vector)) => {
                 *(if previous.is_some() { &mut report.updated } else { &mut report.added }) += 1;
-                store.put_item(View::Image, &file.name, Some((file.state, digest)), &vector)
+                store.put_item(View::Image, &file.name, Some((file.state, digest)), &vector)?;
+                taken.map_or(Ok(()), |date| store.set_taken(&file.name, date))
             }
             Err(error) => {
                 report.skipped.push(Skipped::new(&file.name, &error));
@@ -69,7 +70,12 @@ pub(super) fn images(
     };
     let paths: Vec<PathBuf> =
         pending.iter().map(|image| root.join(image.file.name.to_path_lossy())).collect();
-    embedding::images(embedder, &paths, progress, in_commits(store, paths.len(), save))?;
+    let mut commit = in_commits(store, paths.len(), save);
+    let paths = &paths;
+    embedding::images(embedder, paths, progress, move |position, embedded| {
+        let taken = embedded.is_ok().then(|| Date::taken(&paths[position])).flatten();
+        commit(position, (embedded, taken))
+    })?;
     Ok(all_read)
 }
 

@@ -7,6 +7,8 @@ mod exporting;
 mod fixture;
 mod importing;
 mod recall;
+mod refining;
 mod searching;
+mod teaching;
 mod training;
 mod updating;

@@ -55,10 +55,14 @@ fn filters_combine() {
     let folder = shop();
     let find = |find, labels: &[&str], under: Option<&str>, exclude: &[&str]| {
         let owned = |values: &[&str]| values.iter().map(|&value| value.into()).collect();
-        let filter =
-            Filter { labels: owned(labels), under: under.map(Into::into), exclude: owned(exclude) };
+        let filter = Filter {
+            labels: owned(labels),
+            under: under.map(Into::into),
+            exclude: owned(exclude),
+            ..Filter::default()
+        };
         folder
-            .search(0, SearchOptions { find, filter, k: 99, using: None })
+            .search(0, SearchOptions { find, filter, k: 99, ..SearchOptions::default() })
             .map(|found| sorted_names(&found))
     };
     assert_eq!(find(View::Image, &["RED"], None, &[]).unwrap(), ["a/0.ppm", "a_%/2.ppm"]);
