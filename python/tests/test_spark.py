@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import signal
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from support import ROOT, clustered_pairs, signs, twinbit_json
 from test_real_data import DATA, mean_average_precision
 
 EXAMPLE = runpy.run_path(str(ROOT / "examples/spark_collection.py"))
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("java") or os.environ.get("TWINBIT_DATA")), reason="needs Java"
+)
 needs_data = pytest.mark.skipif(not os.environ.get("TWINBIT_DATA"), reason="needs TWINBIT_DATA")
 
 

@@ -1,7 +1,6 @@
 //! The transformer that both towers share: layers of attention and a two-layer perceptron, each
 //! reading a normalised copy of the tokens and adding its result to them.
 
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -11,9 +10,9 @@ use twinbit_core::vector::add_scaled;
 
 use super::activation::gelu;
 use super::attention::{Attention, Spaced};
+use super::batch::Batch;
 use super::config::TowerConfig;
 use super::linear::{Linear, Precision, Workspace};
-use super::merging::{self, Sequence};
 use super::weights::Weights;
 use crate::Error;
 
@@ -159,59 +158,8 @@ pub struct Buffers {
 pub enum Wanted {
     All,
     Last,
-    /// The last, and others may be [merged](merging) on the way.
+    /// The last, and others may be [merged](super::merging) on the way.
     LastRoughly,
-}
-
-/// Sequences, one after another.
-struct Batch {
-    tokens: Vec<f32>,
-    /// How many original tokens each stands for.
-    sizes: Vec<f32>,
-    lengths: Vec<usize>,
-}
-
-impl Batch {
-    fn ranges(&self) -> Vec<Range<usize>> {
-        let next = |end: &mut usize, length: &usize| {
-            *end += length;
-            Some(*end - length..*end)
-        };
-        self.lengths.iter().scan(0, next).collect()
-    }
-
-    fn retain(&mut self, remains: &[bool]) {
-        let width = self.tokens.len() / self.sizes.len();
-        let count = |range: Range<usize>| remains[range].iter().filter(|&&is| is).count();
-        self.lengths = self.ranges().into_iter().map(count).collect();
-        let mut kept = 0;
-        for from in (0..remains.len()).filter(|&token| remains[token]) {
-            self.tokens.copy_within(from * width..(from + 1) * width, kept * width);
-            self.sizes[kept] = self.sizes[from];
-            kept += 1;
-        }
-        self.tokens.truncate(kept * width);
-        self.sizes.truncate(kept);
-    }
-
-    fn merge(&mut self, norm: &LayerNorm, weights: &mut [f32]) {
-        let width = norm.scale.len();
-        let mut remains = Vec::with_capacity(weights.len());
-        for range in self.ranges() {
-            let tokens = &mut self.tokens[range.start * width..range.end * width];
-            let mut normalised = tokens.to_vec();
-            normalised.chunks_mut(width).for_each(|token| norm.apply(token));
-            let (sizes, weights) = (&mut self.sizes[range.clone()], &mut weights[range]);
-            remains.extend(merging::merge(Sequence { tokens, sizes, weights }, &normalised));
-        }
-        self.retain(&remains);
-    }
-
-    fn keep_last(&mut self) {
-        let mut remains = vec![false; self.sizes.len()];
-        self.ranges().into_iter().for_each(|range| remains[range.end - 1] = true);
-        self.retain(&remains);
-    }
 }
 
 impl Encoder {

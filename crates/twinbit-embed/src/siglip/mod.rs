@@ -2,6 +2,7 @@
 
 mod activation;
 mod attention;
+mod batch;
 mod byte_pairs;
 mod config;
 mod converted;
@@ -9,6 +10,7 @@ mod encoder;
 mod hub;
 mod linear;
 mod merging;
+mod quantize;
 mod text;
 mod tokens;
 mod vision;
