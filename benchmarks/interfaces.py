@@ -42,7 +42,9 @@ def command_steps(folder: Path, photo: Path) -> Iterator[Step]:
 
 
 def python_steps(folder: Path, captions: list[str]) -> Iterator[Step]:
-    images, texts, labels = (np.load(folder / "rows.npz")[name] for name in ("image", "text", "labels"))
+    images, texts, labels = (
+        np.load(folder / "rows.npz")[name] for name in ("image", "text", "labels")
+    )
     embedder, items = twinbit.Embedder(), twinbit.Collection(folder / "items")
     yield "Embedder.images", lambda: embedder.images(sorted((folder / "photos").glob("*.jpg")))
     yield "Embedder.texts", lambda: embedder.texts(captions)
@@ -55,7 +57,11 @@ def python_steps(folder: Path, captions: list[str]) -> Iterator[Step]:
         yield f"{name}.fit", partial(model.fit, [images, texts], given)
         yield f"{name}.encode", partial(model.encode, images, 0)
         yield f"{name}.probe", partial(model.probe, texts, 1, 0)
-    index, codes, weights = twinbit.Index(256), model.encode(images, 0), model.probe(texts[:1000], 1, 0)
+    index, codes, weights = (
+        twinbit.Index(256),
+        model.encode(images, 0),
+        model.probe(texts[:1000], 1, 0),
+    )
     yield "Index.add", lambda: index.add(codes)
     yield "Index.search, 1,000 queries", lambda: index.search(weights)
     yield "Index.within, 1,000 queries", lambda: index.within(codes[:1000], 40)
@@ -71,7 +77,9 @@ def measure(data: Path, photo_count: int, rows: int, folder: Path) -> dict[str, 
         shutil.copy(photo, folder / "photos")
     real, rng = np.load(data / "embeddings/labelme.npz"), np.random.default_rng(0)
     first, second = rng.integers(len(real["labels"]), size=(2, rows))
-    images, texts = (v[first] + 0.3 * v[second] for v in (real[n].astype("f4") for n in ("image", "text")))
+    images, texts = (
+        v[first] + 0.3 * v[second] for v in (real[n].astype("f4") for n in ("image", "text"))
+    )
     np.savez(folder / "rows.npz", image=images, text=texts, labels=real["labels"][first])
     np.save(folder / "images.npy", images)
     lines = (data / "captions/flickr8k.tsv").read_text().splitlines()[:photo_count]

@@ -159,23 +159,28 @@ def test_the_cut_off_is_marked_and_no_match_is_admitted(visit, tmp_path):
 
 
 def test_labelling_and_training_lead_to_a_search_by_the_label(page, sample):
-    chosen = [f"buildings/house-{colour}.png" for colour in ["red", "blue", "yellow"]]
+    # Even the tiny model tells these from the drawings. The last one gets no label.
+    *chosen, _ = dark = [f"dark{shade}.png" for shade in range(4)]
+    for shade, path in enumerate(dark):
+        Image.new("RGB", (64, 64), (shade, 0, 0)).save(sample / path)
+    page.get_by_text("Look for changes").click()
+    expect(page.locator(".tile")).to_have_count(40)
     for path in chosen:
         tile(page, path).get_by_role("checkbox").click()
-    page.get_by_placeholder("Label").fill("Home")
+    page.get_by_placeholder("Label").fill("Night")
     page.get_by_role("button", name="Add label").click()
     page.get_by_role("button", name="Train").click()
     expect(page.locator("#entered")).to_contain_text(
-        re.compile(r"home3 imagesheld-out \d\.\d\d → ")
+        re.compile(r"night3 imagesheld-out \d\.\d\d → ")
     )
-    expect(page).to_have_url(re.compile(r"q=home&using=taught"))
-    for place in range(3):
-        expect(page.locator(".tile .name").nth(place)).to_have_text(re.compile("^house"))
+    expect(page).to_have_url(re.compile(r"q=night&using=taught"))
+    for place in range(4):
+        expect(page.locator(".tile .about").nth(place)).to_have_text(re.compile(r"^dark.*\d$"))
 
     with page.expect_download() as download:
         page.get_by_text("Export").click()
     table = download.value.path().read_text()
-    assert table.split() == ["image,label", *sorted(f"{path},home" for path in chosen)]
+    assert table.split() == ["image,label", *sorted(f"{path},night" for path in chosen)]
     assert subprocess.check_output([*COMMAND, "labels", sample], text=True) == table
 
 

@@ -74,6 +74,8 @@ impl Search {
         let k = self.k.unwrap_or(SearchOptions::default().k);
         require((1..=MAX_HITS).contains(&k), format_args!("k must be from 1 to {MAX_HITS}"))?;
         let period = |text: &Option<String>| text.as_deref().map(str::parse::<Period>).transpose();
+        // A trained set is asked by a label's name, which file names must not answer for it.
+        let usual_exact = if self.using.is_some() { Exact::Off } else { Exact::First };
         Ok(SearchOptions {
             find: self.find.map_or(View::Image, View::from),
             k,
@@ -86,7 +88,7 @@ impl Search {
                 until: period(&self.until)?.map(|period| period.last),
                 ..Filter::default()
             },
-            exact: self.exact.unwrap_or(Exact::First).into(),
+            exact: self.exact.unwrap_or(usual_exact).into(),
             relevant_only: self.relevant_only,
         })
     }

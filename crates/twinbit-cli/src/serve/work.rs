@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use tokio::sync::{Semaphore, oneshot};
-use twinbit::{Progress, Query, SearchOptions, Silent};
+use twinbit::{Progress, Query, SearchOptions};
 
 use super::activity::Job;
 use super::{Problem, Server};
@@ -87,7 +87,11 @@ impl Server {
         let server = self.clone();
         std::thread::spawn(move || {
             // Whatever fails here fails again in a search, where it is reported.
-            let _ = server.collection.search(Query::Text("a"), &SearchOptions::default(), &Silent);
+            let _ = server.collection.search(
+                Query::Text("a"),
+                &SearchOptions::default(),
+                &server.activity,
+            );
         });
     }
 }

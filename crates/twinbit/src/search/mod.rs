@@ -180,7 +180,7 @@ impl Collection {
 
         let settings = store.settings()?;
         let scorer = match set.filter(|set| set.record.name != DEFAULT_SET) {
-            Some(set) => Scorer::Method(&set.record.method),
+            Some(set) => Scorer::Set(&set.record.name),
             None => Scorer::Model(self.model_name(&settings)),
         };
         let highest = best.iter().map(|&(_, score, _)| score).fold(f32::MIN, f32::max);
