@@ -49,7 +49,7 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
     let wide_mat = patched("mat5/plain.mat", b"\x05\0\0\0\x08\0\0\0", 8, &[0, 0, 2, 0, 0, 0, 2, 0]);
     let long_name =
         patched("mat5/plain.mat", b"\x01\0\0\0\x05\0\0\0", 4, &(1_u32 << 30).to_le_bytes());
-    let repeats = std::fs::read(fixtures::path("inputs/oversized/repeats.parquet")).unwrap();
+    let oversized = |name| std::fs::read(fixtures::path("inputs/oversized").join(name)).unwrap();
     const AS_IS: u64 = 0;
     let cases = [
         ("a.png", b"P6 60000 60000 255 ".to_vec(), AS_IS, "60000 × 60000"),
@@ -58,12 +58,13 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
         ("a.png", tiff, AS_IS, "16777216 × 24"),
         ("a.png", Vec::new(), 3 << 30, "larger than 2 GiB"),
         ("a.csv", b"image,text\n".to_vec(), 3 << 30, "larger than 2048 MiB"),
-        ("a.parquet", repeats, AS_IS, "unpacks to more than 2 GiB"),
+        ("a.parquet", oversized("repeats.parquet"), AS_IS, "unpacks to more than 2 GiB"),
         ("a.xlsx", workbook, AS_IS, "unpacks to more than 2 GiB"),
         ("a.npy", npy_header(&[1 << 20, 1 << 20]), AS_IS, "ends too early"),
         ("a.npy", npy_header(&[2, 1 << 25]), 1 << 27, "a row holds at most"),
         ("a.npz", npz(&[("image", npy_header(&[1 << 20, 1 << 20]))]), AS_IS, "ends too early"),
         ("a.mat", patched("mat4/views.mat", b"\x04\0\0\0", 0, &sides), AS_IS, "ends too early"),
+        ("a.mat", oversized("long-chunk.mat"), AS_IS, "longer than the file"),
         ("a.mat", wide_mat, AS_IS, "too large to hold"),
         ("a.mat", long_name, AS_IS, "longer than it can be"),
         ("a.vec", b"4000000000 4000000000\nword \0\0\0\0".to_vec(), AS_IS, "cut short"),

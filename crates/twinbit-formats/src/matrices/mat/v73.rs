@@ -79,6 +79,11 @@ impl Mat {
         if count.max(product(&chunk)) > self.file.file_size().saturating_mul(MAX_COMPRESSION) {
             return Err(Fault::damaged("it declares more values than the file can hold"));
         }
+        // The HDF5 reader takes memory for a chunk before it looks whether the file has it.
+        let chunks = if chunk.is_empty() { Vec::new() } else { dataset.chunks()? };
+        if chunks.iter().any(|chunk| chunk.storage_size > self.file.file_size()) {
+            return Err(Fault::damaged("a chunk is longer than the file"));
+        }
         let mut values = Vec::new();
         if count > MAX_VALUES as u64 || values.try_reserve_exact(count as usize).is_err() {
             return Err(Fault::TooLarge);
