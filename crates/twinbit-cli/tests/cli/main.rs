@@ -7,5 +7,6 @@ mod fixture;
 mod kills;
 mod learning;
 mod real_data;
+mod stored;
 mod usage;
 mod vectors;
