@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,11 @@ Pipeline = Callable[[list[Any]], Array]
 SIDE, TOKENS = 224, 64
 
 
-def pixels(paths: list[Path]) -> Array:
+def pixels(paths: list[Path], resample: Image.Resampling) -> Array:
     def read(path: Path) -> Array:
         with Image.open(path) as image:
             image.draft("RGB", (SIDE, SIDE))
-            return np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+            return np.asarray(image.convert("RGB").resize((SIDE, SIDE), resample))
 
     batch = np.stack([read(path) for path in paths]).transpose(0, 3, 1, 2)
     return np.ascontiguousarray(batch, np.float32) / 127.5 - 1
@@ -38,7 +39,8 @@ def tower(model: str, view: str) -> tuple[Any, Prepare]:
     module = torch.nn.Sequential(part)
     part.register_forward_hook(lambda _module, _inputs, output: output.pooler_output)
     if view == "images":
-        return module, pixels
+        config = transformers.ImageProcessingMixin.get_image_processor_dict(model)[0]
+        return module, partial(pixels, resample=Image.Resampling(config["resample"]))
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     options = {"padding": "max_length", "max_length": TOKENS, "truncation": True}
     return module, lambda texts: np.array(
