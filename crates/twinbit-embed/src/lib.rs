@@ -39,4 +39,4 @@ pub trait Embedder: Send + Sync {
 /// The number of images that one core embeds fastest at a time.
 pub const IMAGE_BATCH: usize = 2;
 /// The number of texts that one core embeds fastest at a time.
-pub const TEXT_BATCH: usize = 6;
+pub const TEXT_BATCH: usize = 8;

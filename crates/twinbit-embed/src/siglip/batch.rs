@@ -36,15 +36,15 @@ impl Batch {
         self.sizes.truncate(kept);
     }
 
-    pub fn merge(&mut self, norm: &LayerNorm, weights: &mut [f32]) {
+    pub fn merge(&mut self, norm: &LayerNorm, weights: &mut [f32], words: &[usize]) {
         let width = self.tokens.len() / self.sizes.len();
         let mut remains = Vec::with_capacity(weights.len());
-        for range in self.ranges() {
+        for (range, &words) in self.ranges().into_iter().zip(words) {
             let tokens = &mut self.tokens[range.start * width..range.end * width];
             let mut normalised = tokens.to_vec();
             normalised.chunks_mut(width).for_each(|token| norm.apply(token));
             let (sizes, weights) = (&mut self.sizes[range.clone()], &mut weights[range]);
-            remains.extend(merging::merge(Sequence { tokens, sizes, weights }, &normalised));
+            remains.extend(merging::merge(Sequence { tokens, sizes, weights, words }, &normalised));
         }
         self.retain(&remains);
     }

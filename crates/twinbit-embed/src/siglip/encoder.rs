@@ -155,11 +155,11 @@ pub struct Buffers {
 
 /// Which tokens of each sequence the caller needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
+pub enum Wanted<'a> {
     All,
     Last,
-    /// The last, and others may be [merged](super::merging) on the way.
-    LastRoughly,
+    /// The last. Each sequence has so many tokens and then padding, which may be [merged](super::merging).
+    LastRoughly(&'a [usize]),
 }
 
 impl Encoder {
@@ -189,8 +189,10 @@ impl Encoder {
         attended.resize(length * width, 0.0);
         for (number, layer) in self.layers.iter().enumerate() {
             let only_last = wanted != Wanted::All && number + 1 == self.layers.len();
-            let merges =
-                wanted == Wanted::LastRoughly && number > 0 && number % 2 == 0 && !only_last;
+            let merges = matches!(wanted, Wanted::LastRoughly(_))
+                && number > 0
+                && number % 2 == 0
+                && !only_last;
             let mut received = merges.then(|| vec![0.0; batch.sizes.len()]);
             let [wide, narrow] = work;
             layer.norm.feed(&batch.tokens, &layer.project, wide);
@@ -214,8 +216,8 @@ impl Encoder {
                 batch.keep_last();
             }
             multiply_onto(&mut batch.tokens, &layer.combine, narrow);
-            if let Some(received) = &mut received {
-                batch.merge(&layer.perceptron.norm, received);
+            if let (Some(received), Wanted::LastRoughly(words)) = (&mut received, wanted) {
+                batch.merge(&layer.perceptron.norm, received, words);
             }
             layer.perceptron.apply(&mut batch.tokens, work);
         }

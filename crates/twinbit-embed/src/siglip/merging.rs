@@ -5,14 +5,14 @@
 //!
 //! With weights wᵢ (the attention that a token gets) and normalised tokens fᵢ, merging i and j loses
 //! |fᵢ − fⱼ|² wᵢ wⱼ / (wᵢ + wⱼ) of the variance Σ wᵢ |fᵢ − mean|². The cheapest merges are taken
-//! until a fixed share is lost, so a text with no padding keeps nearly all its tokens.
+//! until a fixed share is lost. The text's own tokens are never merged.
 
 use rten_tensor::NdTensorView;
 
 use super::attention::multiply;
 
 /// The share of the variance that one round may lose.
-const BUDGET: f32 = 0.002;
+const BUDGET: f32 = 0.001;
 
 /// The tokens of one sequence.
 pub struct Sequence<'a> {
@@ -20,10 +20,15 @@ pub struct Sequence<'a> {
     /// How many original tokens each stands for.
     pub sizes: &'a mut [f32],
     pub weights: &'a mut [f32],
+    /// How many tokens at the start are the text itself.
+    pub words: usize,
 }
 
-/// Merges within `sequence`, whose last token is left alone. Returns which tokens remain.
-pub fn merge(Sequence { tokens, sizes, weights }: Sequence, normalised: &[f32]) -> Vec<bool> {
+/// Merges within the padding, whose last token is left alone. Returns which tokens remain.
+pub fn merge(
+    Sequence { tokens, sizes, weights, words }: Sequence,
+    normalised: &[f32],
+) -> Vec<bool> {
     let (count, width) = (sizes.len(), tokens.len() / sizes.len());
     let features = NdTensorView::from_data([count, width], normalised);
     let mut dots = Vec::new();
@@ -38,10 +43,10 @@ pub fn merge(Sequence { tokens, sizes, weights }: Sequence, normalised: &[f32]) 
 
     let cheapest = |i: usize| {
         let loss = |j: usize| distance(i, j) * weights[i] * weights[j] / (weights[i] + weights[j]);
-        let others = (0..count - 1).filter(|&j| j != i);
+        let others = (words..count - 1).filter(|&j| j != i);
         others.map(|j| (loss(j), i, j)).min_by(|a, b| a.0.total_cmp(&b.0))
     };
-    let mut merges: Vec<_> = (0..count - 1).filter_map(cheapest).collect();
+    let mut merges: Vec<_> = (words..count - 1).filter_map(cheapest).collect();
     merges.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let (mut remains, mut has_grown) = (vec![true; count], vec![false; count]);
@@ -75,8 +80,10 @@ mod tests {
         let mut tokens = [[0.0, 9.0], [5.0, 1.0], [9.0, 0.0], [5.0, 1.04], [0.0, 9.0]].concat();
         let (normalised, mut sizes) = (tokens.clone(), [1.0, 2.0, 1.0, 1.0, 1.0]);
         let weights = &mut [1.0, 1.0, 1.0, 3.0, 1.0];
-        let remains =
-            merge(Sequence { tokens: &mut tokens, sizes: &mut sizes, weights }, &normalised);
+        let remains = merge(
+            Sequence { tokens: &mut tokens, sizes: &mut sizes, weights, words: 1 },
+            &normalised,
+        );
         assert_eq!(remains, [true, false, true, true, true]);
         assert!(sizes[3] == 3.0 && (tokens[7] - 1.03).abs() < 1e-6);
     }

@@ -22,7 +22,7 @@ pub struct TextTower {
     encoder: Encoder,
     norm: LayerNorm,
     head: Linear,
-    wanted: Wanted,
+    merges_padding: bool,
 }
 
 impl TextTower {
@@ -36,7 +36,7 @@ impl TextTower {
             token_table: Weights::open(folder)?,
             vocabulary: config.vocab_size,
             length,
-            wanted: if precision == Precision::F32 { Wanted::Last } else { Wanted::LastRoughly },
+            merges_padding: precision != Precision::F32,
             positions: weights.matrix(positions, [length, width])?.into_owned(),
             encoder: loader.encoder("text_model")?,
             norm: loader.norm("text_model.final_layer_norm")?,
@@ -64,8 +64,15 @@ impl TextTower {
             for text in tokens.chunks_mut(self.positions.len()) {
                 add_scaled(text, 1.0, &self.positions);
             }
+            // One more, since the end mark can be the same token as the padding.
+            let count = |text: &[u32]| {
+                text.iter().rposition(|id| Some(id) != text.last()).map_or(1, |at| at + 2)
+            };
+            let words: Vec<usize> = ids.chunks(self.length).map(count).collect();
+            let wanted =
+                if self.merges_padding { Wanted::LastRoughly(&words) } else { Wanted::Last };
             self.encoder.with_buffers(|buffers| {
-                let mut last = self.encoder.apply(tokens, self.length, self.wanted, buffers);
+                let mut last = self.encoder.apply(tokens, self.length, wanted, buffers);
                 last.chunks_mut(width).for_each(|token| self.norm.apply(token));
                 vectors.push(&self.head.apply(&mut last, &mut buffers.work[0]));
             });

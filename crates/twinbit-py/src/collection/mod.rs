@@ -24,6 +24,9 @@ type Any<'py> = Bound<'py, PyAny>;
 /// The hits, and the warnings.
 type Found<'py> = (Vec<Record<'py>>, Vec<String>);
 
+/// Its kind, and its members' paths or texts.
+type Group = (&'static str, Vec<OsString>);
+
 #[pyclass(frozen, module = "twinbit._native")]
 pub struct Collection {
     inner: twinbit::Collection,
@@ -169,7 +172,7 @@ impl Collection {
         &self,
         py: Python,
         against: Option<&Bound<Self>>,
-    ) -> PyResult<(Vec<(&'static str, Vec<OsString>)>, usize)> {
+    ) -> PyResult<(Vec<Group>, usize)> {
         let options = DuplicateOptions { against: against.map(|other| &other.get().inner) };
         let found = runtime::run(py, || Ok(self.inner.duplicates(&options, &*progress())?))?;
         let name = |member| match member {
