@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import scipy.io
 import scipy.sparse
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 ROOT = Path(__file__).parent.parent / "fixtures" / "inputs"
 MATRIX = np.array([[1.5, 0, -3], [4, 5, 0], [0, 0.25, 7], [8, 0, 9]])
@@ -168,6 +168,8 @@ def write_pictures() -> None:
     colours = np.random.default_rng(0).integers(0, 256, (3, 3, 3), dtype=np.uint8)
     photo = Image.fromarray(colours).resize((29, 24), Image.Resampling.BICUBIC)
     grey_alpha = Image.merge("LA", photo.split()[:2])
+    turned = Image.Exif()
+    turned[ExifTags.Base.Orientation] = 7
     pictures: dict[str, tuple[Image.Image, dict[str, Any]]] = {
         "tiff/palette.tif": (photo.quantize(), {"compression": "tiff_lzw"}),
         "tiff/palette-bigtiff.tif": (photo.quantize(), {"big_tiff": True}),
@@ -180,12 +182,20 @@ def write_pictures() -> None:
         "jpeg/restarts.jpg": (photo, {"restart_marker_blocks": 1}),
         "jpeg/grey.jpg": (photo.convert("L"), {}),
         "jpeg/cmyk.jpg": (photo.convert("CMYK"), {}),
+        "avif/subsampled.avif": (photo, {}),
+        "avif/full.avif": (photo, {"subsampling": "4:4:4", "range": "limited"}),
+        "avif/grey-alpha.avif": (grey_alpha, {"subsampling": "4:0:0"}),
+        "avif/turned.avif": (photo, {"subsampling": "4:4:4", "exif": turned.tobytes()}),
+        "avif/animated.avif": (
+            photo,
+            {"subsampling": "4:4:4", "save_all": True, "append_images": [photo.rotate(90)]},
+        ),
         "other/animated.gif": (photo, {"save_all": True, "append_images": [photo.rotate(90)]}),
         "other/palette.png": (photo.quantize(16), {"transparency": 0}),
     }
     for name, (picture, options) in pictures.items():
         picture.save(place(name), **options)
-        shown = Image.open(place(name)).convert("RGBA")
+        shown = ImageOps.exif_transpose(Image.open(place(name))).convert("RGBA")
         on_white = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown)
         on_white.convert("RGB").save(place(f"shown/{Path(name).name}.png"))
 

@@ -85,10 +85,12 @@ fn pixels_are_those_that_pillow_shows() {
         let decoded = picture::decode(&picture::read(path).unwrap(), 224);
         decoded.unwrap_or_else(|error| panic!("{path:?}: {error}"))
     };
-    for path in ["tiff", "jpeg", "other"].into_iter().flat_map(fixtures::inputs) {
+    for path in ["avif", "jpeg", "tiff", "other"].into_iter().flat_map(fixtures::inputs) {
         let shown = format!("inputs/shown/{}.png", path.file_name().unwrap().display());
         let difference = mean_difference(&decode(&path), &decode(&fixtures::path(&shown)));
-        assert!(difference < 1.5, "{path:?}: {difference}");
+        // Pillow interpolates the chroma, which shows in so small a picture.
+        let tolerance = if path.ends_with("subsampled.avif") { 5.0 } else { 1.5 };
+        assert!(difference < tolerance, "{path:?}: {difference}");
     }
 }
 
@@ -139,7 +141,7 @@ fn a_huge_declared_size_is_refused_before_decoding() {
 
 #[test]
 #[ignore = "needs TWINBIT_DATA"]
-fn real_files_are_read_or_refused_with_their_format() {
+fn real_files_are_read() {
     let decode = |path: &std::path::Path| picture::decode(&picture::read(path)?, u32::MAX);
     let mut count = 0;
     for folder in ["exif", "pillow", "pngsuite"] {
@@ -147,7 +149,6 @@ fn real_files_are_read_or_refused_with_their_format() {
             let path = entry.unwrap().path();
             match decode(&path) {
                 Ok(_) => count += 1,
-                Err(PictureError::Unsupported(format)) => assert!(format.starts_with("AVIF")),
                 Err(error) => assert!(!picture::is_image_name(&path), "{path:?}: {error}"),
             }
         }
@@ -156,6 +157,7 @@ fn real_files_are_read_or_refused_with_their_format() {
     let sample = |name: &str| decode(&data::path("formats/images").join(name)).unwrap();
     let alike = [
         ("exif/Landscape_1.jpg", "exif/Landscape_6.jpg"),
+        ("pillow/hopper.png", "pillow/hopper.avif"),
         ("pillow/hopper.png", "pillow/hopper.heif"),
         ("pillow/hopper.png", "pillow/hopper_jpg.tif"),
         ("pillow/pil_sample_rgb.jpg", "pillow/pil_sample_cmyk.jpg"),

@@ -55,6 +55,7 @@ pub const TARGETS: &[Target] = &[
     target("codes", "input.codes", stored::code_files, stored::read_codes),
     target("model", "input.model", stored::model_files, stored::read_model),
     Target { memory_cap: PICTURE_CAP, ..target("tiff", "input.tif", || samples("tiff"), decode) },
+    Target { memory_cap: PICTURE_CAP, ..target("avif", "input.avif", || samples("avif"), decode) },
     Target { memory_cap: PICTURE_CAP, ..target("jpeg", "input.jpg", || samples("jpeg"), decode) },
 ];
 

@@ -1,14 +1,14 @@
 //! Decodes image files as a viewer shows them: upright, first frame, on white.
 
+mod avif;
 mod jpeg;
 mod tiff;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-pub use fast_image_resize::FilterType;
 use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage,
 };
@@ -21,12 +21,12 @@ pub const MAX_FILE_BYTES: u64 = 2 << 30;
 const MAX_DECODED_BYTES: u64 = 8 * MAX_PIXELS;
 
 const READABLE: &[&str] = &[
-    "apng", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "mpo", "pam", "pbm",
-    "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
+    "apng", "avif", "avifs", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg",
+    "mpo", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
 ];
 const KNOWN_BUT_UNREADABLE: &[&str] = &[
-    "arw", "avif", "avifs", "cr2", "cr3", "dng", "exr", "jp2", "jxl", "nef", "orf", "pef", "psd",
-    "raf", "rw2", "srw", "svg",
+    "arw", "cr2", "cr3", "dng", "exr", "jp2", "jxl", "nef", "orf", "pef", "psd", "raf", "rw2",
+    "srw", "svg",
 ];
 
 /// Why an image file cannot be used.
@@ -93,11 +93,13 @@ pub fn decode(bytes: &[u8], resolution: u32) -> Result<RgbImage, PictureError> {
 fn decode_any(bytes: &[u8], resolution: u32) -> Result<DynamicImage, PictureError> {
     match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) => jpeg::decode(bytes, resolution),
+        Ok(ImageFormat::Avif) => avif::decode(bytes),
         Ok(format) if format.reading_enabled() => decode_common(bytes, format),
         Ok(format) => Err(PictureError::Unsupported(format!("{format:?}").to_uppercase())),
         Err(_) if matches!(bytes.get(..4), Some(b"II+\0" | b"MM\0+")) => {
             decode_common(bytes, ImageFormat::Tiff)
         }
+        Err(_) if bytes.get(4..12) == Some(b"ftypavis") => avif::decode(bytes),
         Err(_) if bytes.get(4..8) == Some(b"ftyp") => decode_heif(bytes),
         Err(_) if bytes.is_empty() => Err(PictureError::Empty),
         Err(_) => Err(PictureError::NotAnImage),
@@ -151,17 +153,6 @@ fn flatten_on_white(image: DynamicImage) -> RgbImage {
         flat.0 = [red, green, blue].map(|value| (255 - ((255 - value) * alpha + 127) / 255) as u8);
     }
     flat
-}
-
-/// Makes an image fit into a square of `side` pixels, if it does not.
-pub fn shrink(image: RgbImage, side: u32) -> RgbImage {
-    let longest = image.width().max(image.height());
-    if longest <= side {
-        return image;
-    }
-    let [width, height] = [image.width(), image.height()]
-        .map(|length| (u64::from(length) * u64::from(side) / u64::from(longest)).max(1) as u32);
-    resize(&image, width, height, FilterType::CatmullRom).unwrap_or(image)
 }
 
 /// Resamples an image to exactly `width` × `height`.
