@@ -16,6 +16,7 @@ __all__ = [
     "Index",
     "Model",
     "Results",
+    "Sums",
     "__version__",
     "get_threads",
     "run_command",

@@ -93,9 +93,12 @@ fn portrait(bytes: &[u8]) -> Option<Portrait> {
     Some(Portrait::new(square.as_raw().as_chunks().0, image.width() as f32 / image.height() as f32))
 }
 
-fn pixels(content: &Content) -> usize {
+/// The number of pixels, and whether any has a colour.
+fn pixels(content: &Content) -> (usize, bool) {
     let bytes = picture::read(&content.files[0].path);
-    bytes.and_then(|bytes| picture::decode(&bytes, FULL_RESOLUTION)).map_or(0, |image| image.len())
+    let image =
+        bytes.and_then(|bytes| picture::decode(&bytes, FULL_RESOLUTION)).unwrap_or_default();
+    (image.len(), image.pixels().any(|pixel| pixel.0 != [pixel[0]; 3]))
 }
 
 /// The contents of the readable files, those of the first collection first.

@@ -31,7 +31,7 @@ impl DuplicateKind {
 pub struct DuplicateGroup {
     /// How they do.
     pub kind: DuplicateKind,
-    /// Best first: by pixels, then by bytes, then by the shorter path. The paths of another
+    /// Best first: by pixels, then in colour, then by bytes, then by the shorter path. The paths of another
     /// collection are absolute.
     pub members: Vec<Item>,
 }
