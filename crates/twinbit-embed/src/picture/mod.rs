@@ -7,8 +7,9 @@ mod tiff;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+pub use fast_image_resize::FilterType;
 use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage,
 };
@@ -153,6 +154,17 @@ fn flatten_on_white(image: DynamicImage) -> RgbImage {
         flat.0 = [red, green, blue].map(|value| (255 - ((255 - value) * alpha + 127) / 255) as u8);
     }
     flat
+}
+
+/// Makes an image fit into a square of `side` pixels, if it does not.
+pub fn shrink(image: RgbImage, side: u32) -> RgbImage {
+    let longest = image.width().max(image.height());
+    if longest <= side {
+        return image;
+    }
+    let [width, height] = [image.width(), image.height()]
+        .map(|length| (u64::from(length) * u64::from(side) / u64::from(longest)).max(1) as u32);
+    resize(&image, width, height, FilterType::CatmullRom).unwrap_or(image)
 }
 
 /// Resamples an image to exactly `width` × `height`.
