@@ -122,7 +122,7 @@ fn an_archive_names_its_rows() {
 fn clip_retrieval_partitions_are_read_in_order_and_checked_one_by_one() {
     let folder = tempfile::tempdir().unwrap();
     let source = crate::source(&folder, "");
-    assert_refused(read(&source), "has no img_emb");
+    assert_refused(read(&source), "no img_emb");
     let put = |part: &str, name: &str, bytes: Vec<u8>| {
         std::fs::create_dir_all(folder.path().join(part)).unwrap();
         std::fs::write(folder.path().join(part).join(format!("{part}_{name}")), bytes).unwrap();
