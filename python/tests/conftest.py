@@ -1,9 +1,12 @@
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 import tiny_model
 import twinbit
-from support import ROOT, clustered_pairs
+from PIL import Image
+from support import ROOT, Command, Python, clustered_pairs
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +42,24 @@ def pairs():
 @pytest.fixture(scope="session")
 def cmfh(pairs):
     return twinbit.Cmfh(bits=16).fit(pairs.views)
+
+
+@pytest.fixture(params=[Command(), Python()], ids=["command", "python"])
+def interface(request):
+    """Runs a test through the command line, and again through the package."""
+    return request.param
+
+
+@pytest.fixture
+def draw():
+    """Writes a PNG of its own under each name in the folder `photos`, and returns their paths."""
+    rng = np.random.default_rng(0)
+
+    def draw(*names):
+        files = [Path("photos", name) for name in names]
+        for file in files:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(rng.integers(0, 256, (16, 16, 3), np.uint8)).save(file, "PNG")
+        return files
+
+    return draw
