@@ -27,6 +27,10 @@ impl<T: Pod> Buffer<T> {
         self.verify_part(0..self.len())
     }
 
+    pub fn is_verified(&self) -> bool {
+        !matches!(self, Self::Mapped(mapping) if !mapping.is_verified())
+    }
+
     pub fn verify_part(&self, part: Range<usize>) -> Result<(), Error> {
         let Self::Mapped(mapping) = self else { return Ok(()) };
         mapping.verify(part.start * size_of::<T>()..part.end * size_of::<T>())

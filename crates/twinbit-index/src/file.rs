@@ -150,9 +150,13 @@ impl Mapping {
         &self.map[self.range.clone()]
     }
 
+    pub fn is_verified(&self) -> bool {
+        self.all_sound.load(Relaxed)
+    }
+
     /// Checks the pieces that hold these of the [bytes](Self::bytes), each only once.
     pub fn verify(&self, bytes: Range<usize>) -> Result<(), Error> {
-        if self.all_sound.load(Relaxed) {
+        if self.is_verified() {
             return Ok(());
         }
         let is_sound = |number: usize| {

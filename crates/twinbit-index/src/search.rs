@@ -1,6 +1,7 @@
 //! The queries that an index answers.
 
 use fearless_simd::dispatch;
+use rayon::ThreadPool;
 use twinbit_core::Rows;
 use twinbit_core::ranking::{rank_of, score_of};
 
@@ -31,12 +32,13 @@ pub struct Search<'a> {
     k: usize,
     filter: Option<&'a (dyn Fn(u64) -> bool + Sync)>,
     kernel: Kernel,
+    pool: Option<&'a ThreadPool>,
 }
 
 impl<'a> Search<'a> {
     /// The best `k` codes, or all if there are fewer.
     pub fn top(k: usize) -> Self {
-        Self { k, filter: None, kernel: Kernel::best() }
+        Self { k, filter: None, kernel: Kernel::best(), pool: None }
     }
 
     /// Every code that qualifies.
@@ -52,6 +54,12 @@ impl<'a> Search<'a> {
     /// Scans with `kernel` in place of the fastest one. The results are the same.
     pub fn kernel(self, kernel: Kernel) -> Self {
         Self { kernel, ..self }
+    }
+
+    /// Takes its other threads from `pool`. Unlike [`ThreadPool::install`], this lets the calling
+    /// thread start at once, which is most of the time of a short search.
+    pub fn pool(self, pool: &'a ThreadPool) -> Self {
+        Self { pool: Some(pool), ..self }
     }
 }
 
@@ -116,7 +124,9 @@ impl Index {
         search: &Search,
         hit: impl Fn(u64, u32) -> Hit,
     ) -> Result<Vec<Vec<Hit>>, Error> {
-        self.verify()?;
+        if !(self.blocks.planes.is_verified() && self.ids.listed.is_verified()) {
+            search.pool.map_or_else(|| self.verify(), |pool| pool.install(|| self.verify()))?;
+        }
         let keep = search.filter.map(|keep| move |position| keep(self.ids.at(position)));
         let job = Job {
             blocks: &self.blocks,
@@ -125,6 +135,7 @@ impl Index {
             keep: keep.as_ref().map(|keep| keep as _),
             unordered_ids: self.ids.unordered.then(|| &self.ids.listed[..]),
             kernel: search.kernel,
+            pool: search.pool,
         };
         let to_hit = |entry: Entry| hit(self.ids.at(entry.position()), entry.rank());
         let found = job.run(queries, query);

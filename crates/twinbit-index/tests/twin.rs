@@ -162,6 +162,19 @@ fn threads_share_codes_and_queries_without_changing_results() {
 }
 
 #[test]
+fn a_named_pool_helps_and_changes_no_result() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let codes = random_codes(&mut rng, 3000, 64, 3000);
+    let mut index = Index::new(64).unwrap();
+    index.add(&codes).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let is_in_no_other_pool = |_| rayon::current_thread_index() == pool.current_thread_index();
+    let search = Search::top(CASE.k).filter(&is_in_no_other_pool).pool(&pool);
+    let plain = codes.iter().take(400).map(|query| plain_nearest(&codes, query, CASE));
+    assert_eq!(index.nearest(&codes, &search).unwrap()[..400], plain.collect::<Vec<_>>());
+}
+
+#[test]
 fn a_sample_that_holds_all_the_good_codes_loses_none_of_the_rest() {
     let (ones, query) = (Codes::new(vec![0xff], 8).unwrap(), [1.0; 8]);
     for good_block in 0..8 {

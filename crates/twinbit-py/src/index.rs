@@ -179,7 +179,8 @@ impl Index {
         let search = Search::top(k).kernel(kernel.ok_or_else(unknown)?);
         let filter = filter.as_ref().map(Bound::get);
         let work = self.read().work(queries, &search) / BYTES_PER_WORK;
-        let (values, ids, counts) = runtime::run_sized(py, work, move || {
+        let (values, ids, counts) = runtime::run_beside_pool(py, work, move |pool| {
+            let search = pool.map_or(search, |pool| search.pool(pool));
             let keep = filter.map(|filter| |id| filter.ids.contains(id) == filter.inside);
             let search = keep.as_ref().map_or(search, |keep| search.filter(keep));
             let found = scan(&self.read(), &search)?;

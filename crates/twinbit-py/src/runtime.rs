@@ -45,6 +45,22 @@ pub fn run_sized<T: Send>(
     }
 }
 
+/// As [`run_sized`], for a job that takes threads only from the pool that it is given. It starts on
+/// the calling thread, and so waits for none to wake.
+pub fn run_beside_pool<T: Send>(
+    py: Python,
+    work: usize,
+    job: impl FnOnce(Option<&ThreadPool>) -> Result<T, Failure> + Send,
+) -> PyResult<T> {
+    if work >= MIN_INTERRUPTIBLE_WORK {
+        return run(py, || job(None));
+    }
+    let pool = Pool::lease(py)?;
+    let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| job(Some(&pool.threads)))));
+    pool.give_back(py);
+    settle(outcome)
+}
+
 /// Runs `job` on a pool, while the calling thread listens for signals.
 pub fn run<T: Send>(py: Python, job: impl FnOnce() -> Result<T, Failure> + Send) -> PyResult<T> {
     let pool = Pool::lease(py)?;

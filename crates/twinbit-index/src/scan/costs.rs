@@ -31,13 +31,17 @@ pub(super) fn byte_sums<S: Simd, Q: Query, const FETCH: bool>(
 ) -> [S::u8s; STRIP] {
     let lanes = S::u8s::LEN;
     let mut sums = [S::u8s::splat(simd, 0); STRIP];
-    for (term, plane) in terms.iter().zip(planes) {
-        let bytes = &plane.0[first..][..STRIP * lanes];
+    for (term, planes) in terms.iter().zip(planes.chunks(Q::BYTES)) {
         if FETCH {
-            bytes.chunks(64).for_each(fetch_ahead);
+            for plane in planes {
+                plane.0[first..][..STRIP * lanes].chunks(64).for_each(fetch_ahead);
+            }
         }
         for (vector, sum) in sums.iter_mut().enumerate() {
-            let bytes = S::u8s::from_slice(simd, &bytes[vector * lanes..][..lanes]);
+            let bytes = [&planes[0], &planes[planes.len() - 1]].map(
+                #[inline(always)]
+                |plane| S::u8s::from_slice(simd, &plane.0[first + vector * lanes..][..lanes]),
+            );
             *sum = Q::add_cost(simd, *sum, term, bytes);
         }
     }
@@ -56,19 +60,13 @@ pub(super) fn wide_sums<S: Simd, Q: Query, const FETCH: bool>(
     // Two neighbouring byte sums, read as one u16, are even + 256 × odd. Adding those up with
     // wrap-around and taking the odd part out at the end is cheaper than widening each time.
     let mut sums = [[S::u16s::splat(simd, 0); STRIP]; 2];
-    let whole = terms.len() / Q::GROUP;
-    for (group, (terms, planes)) in
-        terms.chunks_exact(Q::GROUP).zip(planes.chunks_exact(Q::GROUP)).enumerate()
-    {
-        widen::<S>(
-            &mut sums,
-            byte_sums::<S, Q, FETCH>(simd, terms, planes, first),
-            query.scale(group),
-        );
+    let (groups, mut scales) = (planes.chunks_exact(Q::GROUP * Q::BYTES), query.scales());
+    let (rest, later_terms) = (groups.remainder(), &terms[groups.len() * Q::GROUP..]);
+    for ((planes, terms), scale) in groups.zip(terms.chunks_exact(Q::GROUP)).zip(&mut scales) {
+        widen::<S>(&mut sums, byte_sums::<S, Q, FETCH>(simd, terms, planes, first), scale);
     }
-    if let rest @ [_, ..] = &terms[whole * Q::GROUP..] {
-        let bytes = byte_sums::<S, Q, FETCH>(simd, rest, &planes[whole * Q::GROUP..], first);
-        widen::<S>(&mut sums, bytes, query.scale(whole));
+    if let ([_, ..], Some(scale)) = (rest, scales.next()) {
+        widen::<S>(&mut sums, byte_sums::<S, Q, FETCH>(simd, later_terms, rest, first), scale);
     }
     let [mut even, odd] = sums;
     for vector in 0..STRIP {
@@ -78,19 +76,10 @@ pub(super) fn wide_sums<S: Simd, Q: Query, const FETCH: bool>(
 }
 
 #[inline(always)]
-fn widen<S: Simd>(
-    [mixed, odd]: &mut [[S::u16s; STRIP]; 2],
-    bytes: [S::u8s; STRIP],
-    scale: Option<u16>,
-) {
+fn widen<S: Simd>([mixed, odd]: &mut [[S::u16s; STRIP]; 2], bytes: [S::u8s; STRIP], scale: u16) {
     for vector in 0..STRIP {
         let pairs: S::u16s = bytes[vector].bitcast();
-        if let Some(scale) = scale {
-            mixed[vector] += pairs * scale;
-            odd[vector] += (pairs >> 8) * scale;
-        } else {
-            mixed[vector] += pairs;
-            odd[vector] += pairs >> 8;
-        }
+        mixed[vector] += pairs * scale;
+        odd[vector] += (pairs >> 8) * scale;
     }
 }

@@ -71,7 +71,7 @@ fn lower<S: Simd, Q: Query>(
 ) {
     let (terms, lanes) = (query.terms(), S::u8s::LEN);
     for &index in tile {
-        let block = &job.blocks.planes[index * terms.len()..][..terms.len()];
+        let block = &job.blocks.planes[index * job.blocks.code_bytes..][..job.blocks.code_bytes];
         for (strip, lowest) in lowest.chunks_exact_mut(STRIP * lanes).enumerate() {
             let costs = wide_sums::<_, _, false>(simd, query, terms, block, strip * STRIP * lanes);
             for (costs, lowest) in

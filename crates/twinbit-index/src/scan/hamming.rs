@@ -18,6 +18,7 @@ impl HammingQuery {
 
 impl Query for HammingQuery {
     type Term = u32;
+    const BYTES: usize = 1;
     const GROUP: usize = 16;
 
     #[inline(always)]
@@ -26,13 +27,13 @@ impl Query for HammingQuery {
     }
 
     #[inline(always)]
-    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &u32, bytes: S::u8s) -> S::u8s {
+    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &u32, [bytes, _]: [S::u8s; 2]) -> S::u8s {
         sums + (bytes ^ S::u32s::splat(simd, *term).to_bytes()).count_ones()
     }
 
     #[inline(always)]
-    fn scale(&self, _group: usize) -> Option<u16> {
-        None
+    fn scales(&self) -> impl Iterator<Item = u16> {
+        std::iter::repeat(1)
     }
 
     #[inline(always)]

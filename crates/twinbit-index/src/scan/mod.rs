@@ -10,19 +10,21 @@ mod guess;
 mod hamming;
 mod kernel;
 mod sweep;
+mod tables;
+mod threads;
 mod weighted;
 
 use std::iter::repeat;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::{Simd, dispatch};
-use rayon::prelude::*;
+use rayon::ThreadPool;
 
 use self::best::Best;
 pub(crate) use self::best::Entry;
 pub(crate) use self::hamming::HammingQuery;
 pub use self::kernel::Kernel;
+use self::threads::{Claims, on_threads};
 pub(crate) use self::weighted::WeightedQuery;
 use crate::blocks::{BLOCK, Blocks, Plane};
 
@@ -33,6 +35,7 @@ const TILE_BYTES: usize = 24 << 10;
 const CLAIM_BYTES: usize = 256 << 10;
 /// The queries of a group, with their candidates, should stay in the second-level cache.
 const MAX_GROUP: usize = 64;
+const MIN_GROUP: usize = 4;
 /// A thread that scans fewer bytes than this costs more to wake than it saves.
 const MIN_BYTES_PER_THREAD: usize = 3 << 20;
 /// More codes than this are taken to come from memory, and are fetched ahead.
@@ -44,19 +47,21 @@ const MAX_EXPECTED_HITS: usize = 1000;
 
 /// A query as the scan sees it. Lower ranks are better.
 pub(crate) trait Query {
-    /// What the query needs to price one byte of a code.
+    /// What the query needs to price [`BYTES`](Self::BYTES) bytes of a code.
     type Term;
-    /// How many bytes' costs are added up in 8 bits.
+    /// One or two.
+    const BYTES: usize;
+    /// How many terms' costs are added up in 8 bits.
     const GROUP: usize;
 
-    /// One term for each byte of a code. The costs of a whole code fit in a `u16`.
+    /// The terms of a whole code, whose costs fit in a `u16`.
     fn terms(&self) -> &[Self::Term];
 
-    /// `sums` plus the cost of each of `bytes`.
-    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &Self::Term, bytes: S::u8s) -> S::u8s;
+    /// `sums` plus each code's cost, given the term's first and last byte.
+    fn add_cost<S: Simd>(simd: S, sums: S::u8s, term: &Self::Term, bytes: [S::u8s; 2]) -> S::u8s;
 
-    /// What a group's sum is multiplied by. A code of one group has the scale 1.
-    fn scale(&self, group: usize) -> Option<u16>;
+    /// What each group's sum is multiplied by. A code of one group has the scale 1.
+    fn scales(&self) -> impl Iterator<Item = u16>;
 
     /// The rank of the code in `lane` of `block`, whose costs add up to `cost`.
     fn rank<S: Simd>(&self, simd: S, cost: u16, block: &[Plane], lane: usize) -> u32;
@@ -85,6 +90,8 @@ pub(crate) struct Job<'a> {
     /// The ids that break ties, unless they rise with the position.
     pub unordered_ids: Option<&'a [u64]>,
     pub kernel: Kernel,
+    /// Whose threads help the calling one, if not the current pool's.
+    pub pool: Option<&'a ThreadPool>,
 }
 
 impl Job<'_> {
@@ -100,7 +107,9 @@ impl Job<'_> {
         let code_bytes = self.blocks.len * self.blocks.code_bytes;
         let threads = match work(self.blocks, self.k, queries) / MIN_BYTES_PER_THREAD {
             0 | 1 => 1,
-            useful => useful.min(rayon::current_num_threads()),
+            useful => useful.min(
+                self.pool.map_or_else(rayon::current_num_threads, |x| x.current_num_threads()),
+            ),
         };
         let prepare = |group: Range<usize>| group.map(&query).collect::<Vec<Q>>();
         // Threads that share the codes each find k best of their own, so that is the last resort.
@@ -108,15 +117,22 @@ impl Job<'_> {
         if sharers > 1 && queries < 4 * threads {
             return self.answer(&prepare(0..queries), sharers);
         }
-        let groups = queries.div_ceil(MAX_GROUP).next_multiple_of(threads).min(queries);
-        let scan_group = |group: usize| {
-            self.answer(&prepare(queries * group / groups..queries * (group + 1) / groups), 1)
-        };
-        if threads == 1 || groups == 1 {
-            (0..groups).flat_map(scan_group).collect()
-        } else {
-            (0..groups).into_par_iter().flat_map_iter(scan_group).collect()
+        if threads == 1 && queries <= MAX_GROUP {
+            return self.answer(&prepare(0..queries), 1);
         }
+        // Groups that share few codes gain little, and small ones even out the threads' work.
+        let size = if code_bytes <= CLAIM_BYTES { MIN_GROUP } else { MAX_GROUP };
+        let groups = queries.div_ceil(size).next_multiple_of(threads).min(queries);
+        let claims = Claims::of(groups);
+        let scan_group = |group: usize| {
+            let members = queries * group / groups..queries * (group + 1) / groups;
+            (group, self.answer(&prepare(members), 1))
+        };
+        let scan_groups = || claims.take().map(scan_group).collect::<Vec<_>>();
+        let mut found: Vec<_> =
+            on_threads(self.pool, threads.min(groups), scan_groups).flatten().collect();
+        found.sort_unstable_by_key(|&(group, _)| group);
+        found.into_iter().flat_map(|(_, entries)| entries).collect()
     }
 
     /// Scans from a guess of each query's worst rank, and again where that was too high a bar.
@@ -136,32 +152,22 @@ impl Job<'_> {
         found.into_iter().map(|entries| best::sorted(entries, self)).collect()
     }
 
-    /// The calling thread starts at once, and the others join in as they wake.
     fn share_codes<Q: Query + Sync>(
         &self,
         queries: &[(&Q, u32)],
         threads: usize,
     ) -> Vec<Vec<Entry>> {
-        if threads == 1 {
-            return self.scan(queries, std::iter::once(0..self.blocks.block_count()));
-        }
-        let (total, step) = (self.blocks.block_count(), self.blocks_in(CLAIM_BYTES));
-        let next = AtomicUsize::new(0);
-        let claim = || {
-            let start = next.fetch_add(step, Ordering::Relaxed);
-            (start < total).then(|| start..total.min(start + step))
+        let total = self.blocks.block_count();
+        let step = if threads > 1 { self.blocks_in(CLAIM_BYTES) } else { total };
+        let part = |number: usize| number * step..total.min((number + 1) * step);
+        let claims = Claims::of(total.div_ceil(step));
+        let join = |mut found: Vec<Vec<Entry>>, other| {
+            found.iter_mut().zip(other).for_each(|(entries, more)| Vec::extend(entries, more));
+            found
         };
-        let mut others = vec![Vec::new(); threads - 1];
-        let mut found = rayon::in_place_scope(|scope| {
-            for other in &mut others {
-                scope.spawn(|_| *other = self.scan(queries, std::iter::from_fn(claim)));
-            }
-            self.scan(queries, std::iter::from_fn(claim))
-        });
-        for other in others {
-            found.iter_mut().zip(other).for_each(|(entries, more)| entries.extend(more));
-        }
-        found
+        on_threads(self.pool, threads, || self.scan(queries, claims.take().map(part)))
+            .reduce(join)
+            .unwrap_or_default()
     }
 
     /// Candidates that include each query's best k, down to its worst rank, in `parts`, which are

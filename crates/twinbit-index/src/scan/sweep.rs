@@ -19,28 +19,26 @@ pub(super) fn sweep<S: Simd, Q: Query, const FETCH: bool>(
     best: &mut Best,
 ) {
     // With a constant length, the loops over a short code are unrolled.
-    match query.terms() {
-        terms @ [_, _, _, _] => sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best),
-        terms @ [_, _, _, _, _, _, _, _] => {
-            sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best)
-        }
-        terms => sweep_terms::<S, Q, FETCH>(simd, job, tile, query, terms, best),
+    match job.blocks.code_bytes {
+        4 => sweep_codes::<S, Q, FETCH>(simd, job, tile, query, 4, best),
+        8 => sweep_codes::<S, Q, FETCH>(simd, job, tile, query, 8, best),
+        other => sweep_codes::<S, Q, FETCH>(simd, job, tile, query, other, best),
     }
 }
 
 #[inline(always)]
-fn sweep_terms<S: Simd, Q: Query, const FETCH: bool>(
+fn sweep_codes<S: Simd, Q: Query, const FETCH: bool>(
     simd: S,
     job: &Job,
     tile: Range<usize>,
     query: &Q,
-    terms: &[Q::Term],
+    code_bytes: usize,
     best: &mut Best,
 ) {
-    let lanes = S::u8s::LEN;
-    let planes = &job.blocks.planes[tile.start * terms.len()..tile.end * terms.len()];
+    let (lanes, terms) = (S::u8s::LEN, &query.terms()[..code_bytes.div_ceil(Q::BYTES)]);
+    let planes = &job.blocks.planes[tile.start * code_bytes..tile.end * code_bytes];
     let Some(mut limit) = best.cost_limit else { return };
-    for (index, block) in tile.zip(planes.chunks_exact(terms.len())) {
+    for (index, block) in tile.zip(planes.chunks_exact(code_bytes)) {
         for strip in 0..BLOCK / (STRIP * lanes) {
             let first = strip * STRIP * lanes;
             let mut hits = Hits { job, query, best, block, start: index * BLOCK };
@@ -65,13 +63,19 @@ fn sweep_terms<S: Simd, Q: Query, const FETCH: bool>(
                 }
                 let mut masks = [0; STRIP];
                 for (vector, mask) in masks.iter_mut().enumerate() {
-                    *mask = even[vector].min(odd[vector]).simd_le(limit).to_bitmask();
+                    // One byte for each code, so that the codes are visited in order.
+                    let [low, high, none] = [0x00ff, 0xff00, 0].map(
+                        #[inline(always)]
+                        |bits| S::u16s::splat(simd, bits),
+                    );
+                    let within = even[vector].simd_le(limit).select(low, none)
+                        | odd[vector].simd_le(limit).select(high, none);
+                    *mask = within.to_bytes().simd_eq(u8::MAX).to_bitmask();
                 }
-                for (vector, pair) in set_bits(masks) {
-                    for (parity, costs) in [&even, &odd].into_iter().enumerate() {
-                        let lane = first + vector * lanes + 2 * pair + parity;
-                        hits.visit(simd, lane, costs[vector][pair]);
-                    }
+                let costs = [even, odd];
+                for (vector, lane) in set_bits(masks) {
+                    let cost = costs[lane % 2][vector][lane / 2];
+                    hits.visit(simd, first + vector * lanes + lane, cost);
                 }
             }
             let Some(tighter) = best.cost_limit else { return };

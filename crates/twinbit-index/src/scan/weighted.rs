@@ -1,71 +1,79 @@
 //! Weighted queries, answered exactly.
 //!
 //! A code's score is `perfect − loss`, where `perfect` is Σ|wⱼ| and each bit that disagrees with
-//! the sign of its weight loses 2|wⱼ|. The scan looks up each half byte's loss, rounded down, in a
-//! 16-entry table. The sum is a lower bound, so no code that belongs in the result is passed over,
+//! the sign of its weight loses 2|wⱼ|. The scan looks up the loss of a few bits at a time, rounded
+//! down, in [`Tables`]. The sum is a lower bound, so no code that belongs in the result is passed over,
 //! and the few that survive are scored in full precision.
 //!
 //! The losses of a group of bytes are added in 8 bits. A sum that saturates is still a lower bound,
 //! so the steps need only be coarse enough for the sums that good codes have. Each group has a step
 //! of its own, a whole number of `unit`s, since learned bits differ much in weight.
 
-use fearless_simd::{f32x16, f64x8, i32x16, prelude::*, u8x16};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x8, f32x16, f64x8, i32x16, mask64x8, prelude::*};
 use twinbit_core::ranking::{rank_of, score_of};
 
 use super::Query;
+use super::tables::{PARTS, Tables};
 use crate::blocks::{BLOCK, Plane};
 
-/// The two halves of a byte must add up within a byte.
-const MAX_NIBBLE_COST: f32 = 127.0;
 /// A group saturates this many standard deviations above the loss of a random code.
 const HEADROOM: f64 = 2.0;
+const MAX_PARTS: f32 = u16::MAX as f32;
 /// Shrinks the losses by more than `f32` can round them up.
 const SHRINK: f64 = 1.0 - 1e-6;
 /// More than the rounding of a score to `f32`, as a share of the perfect score.
 const SCORE_ROUNDING: f64 = 2e-7;
 
-/// The bits of each byte as ±1.
-static SIGNS: [[f64; 8]; 256] = {
-    let mut signs = [[-1.0; 8]; 256];
-    let mut bit = 0;
-    while bit < 256 * 8 {
-        if (bit / 8) & (0x80 >> (bit % 8)) != 0 {
-            signs[bit / 8][bit % 8] = 1.0;
-        }
-        bit += 1;
-    }
-    signs
-};
-
-/// A cost for each state of the high half of a byte, then of the low half.
-type Tables = [[u8; 16]; 2];
+/// The weights of two bytes, each from its lowest bit up. Those missing from a code are zero.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Weights([[f64; 8]; 2]);
 
 pub(crate) struct WeightedQuery {
-    /// The weights of each byte. Those missing from a short code are zero.
-    weights: Vec<[f64; 8]>,
-    costs: Vec<Tables>,
+    weights: Vec<Weights>,
+    tables: Vec<Tables>,
     /// Each group's step, in units.
     scales: Vec<u16>,
+    /// Σ wⱼ.
+    total: f64,
+    /// Σ |wⱼ|.
     perfect: f64,
     unit: f64,
+    /// By how many units a cost usually falls short of the loss, and a little more.
+    shortfall: f64,
 }
 
 impl WeightedQuery {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, row: &[f32]) -> Self {
-        let mut weights = vec![[0.0; 8]; row.len().div_ceil(8)];
-        weights.as_flattened_mut().iter_mut().zip(row).for_each(|(wide, &w)| *wide = w.into());
-        let (mut perfect, mut steps) =
-            (0.0, Vec::with_capacity(weights.len().div_ceil(Self::GROUP)));
+        let (whole, rest) = row.as_chunks::<16>();
+        let mut padded = [0.0; 16];
+        padded[..rest.len()].copy_from_slice(rest);
+        let mut weights = Vec::with_capacity(whole.len() + 1);
+        for pair in whole.iter().chain((!rest.is_empty()).then_some(&padded)) {
+            let mut wide = [[0.0; 8]; 2];
+            for (wide, byte) in wide.iter_mut().zip(pair.as_chunks::<8>().0) {
+                let reversed = f32x8::load_array_ref(simd, byte).reverse().to_array();
+                wide.iter_mut().zip(reversed).for_each(|(wide, weight)| *wide = weight.into());
+            }
+            weights.push(Weights(wide));
+        }
+
+        let (mut signed, mut perfect) = (f64x8::splat(simd, 0.0), 0.0);
+        let mut steps = Vec::with_capacity(weights.len().div_ceil(Self::GROUP));
         for group in weights.chunks(Self::GROUP) {
             let [mut mean, mut variance] = [f64x8::splat(simd, 0.0); 2];
-            for byte in group {
-                let weights = f64x8::load_array_ref(simd, byte);
-                mean += weights.abs();
-                variance += weights * weights;
+            for Weights(pair) in group {
+                for byte in pair {
+                    let weights = f64x8::load_array_ref(simd, byte);
+                    signed += weights;
+                    mean += weights.abs();
+                    variance += weights * weights;
+                }
             }
-            perfect += total(mean);
-            steps.push((total(mean) + HEADROOM * total(variance).sqrt()) / 255.0);
+            perfect += sum(mean);
+            steps.push((sum(mean) + HEADROOM * sum(variance).sqrt()) / 255.0);
         }
         // Even saturated groups, with each scale rounded up, must add up within 16 bits.
         let budget = match steps.len() {
@@ -76,94 +84,90 @@ impl WeightedQuery {
         let scales: Vec<u16> =
             steps.iter().map(|step| (step / unit).ceil().max(1.0) as u16).collect();
 
-        let mut costs = vec![Tables::default(); weights.len()];
-        let groups = costs.chunks_mut(Self::GROUP).zip(weights.chunks(Self::GROUP));
-        for ((costs, weights), &scale) in groups.zip(&scales) {
+        let (mut tables, mut rounding) = (Vec::with_capacity(weights.len()), 0.0);
+        for (group, &scale) in weights.chunks(Self::GROUP).zip(&scales) {
             let per_step = 2.0 * SHRINK / (unit * f64::from(scale));
-            let nibbles = weights.as_flattened().as_chunks().0;
-            for (table, weights) in costs.as_flattened_mut().iter_mut().zip(nibbles) {
-                *table = nibble_costs(simd, weights, per_step);
+            for weights in group {
+                tables.push(weights.tables(simd, per_step));
             }
+            // Each entry is rounded down by half a step on average.
+            rounding += (group.len() * Tables::look_ups::<S>()) as f64 * f64::from(scale) / 2.0;
         }
-        Self { weights, costs, scales, perfect, unit }
+        let shortfall = rounding * (1.0 + 0.5 / (2.0 * weights.len() as f64).sqrt());
+        Self { weights, tables, scales, total: sum(signed), perfect, unit, shortfall }
     }
 }
 
-/// The weights of one byte, with the signs of the code in `lane`.
+impl Weights {
+    #[inline(always)]
+    fn tables<S: Simd>(&self, simd: S, per_step: f64) -> Tables {
+        let mut steps = [0.0; 16];
+        for (steps, weight) in steps.iter_mut().zip(self.0.as_flattened()) {
+            *steps = (weight * per_step) as f32;
+        }
+        let parts = (f32x16::load_array(simd, steps) * PARTS).max(-MAX_PARTS).min(MAX_PARTS);
+        let [mut if_clear, mut if_set] = [[0; 16]; 2];
+        for (bit, parts) in parts.to_int::<i32x16<S>>().to_array().into_iter().enumerate() {
+            (if_clear[bit], if_set[bit]) = (parts.max(0) as u16, (-parts).max(0) as u16);
+        }
+        Tables::new(simd, &if_clear, &if_set)
+    }
+}
+
+/// `sums` plus those of one byte's `weights` whose bits the code in `lane` has.
 #[inline(always)]
-fn signed<S: Simd>(simd: S, plane: &Plane, lane: usize, weights: &[f64; 8]) -> f64x8<S> {
-    let signs = &SIGNS[usize::from(plane.0[lane % BLOCK])];
-    f64x8::load_array_ref(simd, signs) * f64x8::load_array_ref(simd, weights)
+fn add_set<S: Simd>(sums: f64x8<S>, weights: &[f64; 8], plane: &Plane, lane: usize) -> f64x8<S> {
+    let is_set = mask64x8::from_bitmask(sums.simd, plane.0[lane % BLOCK].into());
+    is_set.select(sums + f64x8::load_array_ref(sums.simd, weights), sums)
 }
 
 /// Adds in one fixed order, so that every instruction set gives the same sum.
 #[inline(always)]
-fn total<S: Simd>(values: f64x8<S>) -> f64 {
+fn sum<S: Simd>(values: f64x8<S>) -> f64 {
     let [a, b, c, d, e, f, g, h] = values.to_array();
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
-#[inline(always)]
-fn nibble_costs<S: Simd>(simd: S, weights: &[f64; 4], per_step: f64) -> [u8; 16] {
-    let mut losses = f32x16::splat(simd, 0.0);
-    for (bit, weight) in weights.iter().enumerate() {
-        let signs: [f32; 16] = std::array::from_fn(|nibble| [1.0, -1.0][nibble >> (3 - bit) & 1]);
-        losses += (f32x16::load_array(simd, signs) * (weight * per_step) as f32).max(0.0);
-    }
-    let costs = losses.min(MAX_NIBBLE_COST).to_int::<i32x16<S>>().to_array();
-    let mut table = [0; 16];
-    table.iter_mut().zip(costs).for_each(|(entry, cost)| *entry = cost as u8);
-    table
-}
-
 impl Query for WeightedQuery {
     type Term = Tables;
-    const GROUP: usize = 4;
+    const BYTES: usize = 2;
+    const GROUP: usize = 2;
 
     #[inline(always)]
     fn terms(&self) -> &[Tables] {
-        &self.costs
+        &self.tables
     }
 
     #[inline(always)]
-    fn add_cost<S: Simd>(simd: S, sums: S::u8s, [high, low]: &Tables, bytes: S::u8s) -> S::u8s {
-        let high = S::u8s::block_splat(u8x16::load_array_ref(simd, high));
-        let low = S::u8s::block_splat(u8x16::load_array_ref(simd, low));
-        sums.saturating_add(if S::u8s::LEN == 64 {
-            // AVX-512 reads six bits of an index, and the table repeats, so nothing needs masking.
-            let pairs: S::u16s = bytes.bitcast();
-            high.swizzle_dyn((pairs >> 4).to_bytes()) + low.swizzle_dyn(bytes)
-        } else {
-            high.swizzle_dyn_within_blocks(bytes >> 4) + low.swizzle_dyn_within_blocks(bytes & 0xf)
-        })
+    fn add_cost<S: Simd>(simd: S, sums: S::u8s, tables: &Tables, bytes: [S::u8s; 2]) -> S::u8s {
+        tables.add_cost(simd, sums, bytes)
     }
 
     #[inline(always)]
-    fn scale(&self, group: usize) -> Option<u16> {
-        Some(self.scales[group])
+    fn scales(&self) -> impl Iterator<Item = u16> {
+        self.scales.iter().copied()
     }
 
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, _cost: u16, block: &[Plane], lane: usize) -> u32 {
-        // Two sums, so that each addition need not wait for the last.
-        let [mut even, mut odd] = [f64x8::splat(simd, 0.0); 2];
-        let ((planes, last_plane), (weights, last)) = (block.as_chunks(), self.weights.as_chunks());
-        for ([first, second], [first_weights, second_weights]) in planes.iter().zip(weights) {
-            even += signed(simd, first, lane, first_weights);
-            odd += signed(simd, second, lane, second_weights);
+        // Four sums, so that each addition need not wait for the last.
+        let mut sums = [f64x8::splat(simd, 0.0); 4];
+        let weights: &[[f64; 8]] = bytemuck::cast_slice(&self.weights);
+        let (groups, rest) = block.as_chunks::<4>();
+        for (planes, weights) in groups.iter().zip(weights.as_chunks::<4>().0) {
+            for ((sum, plane), weights) in sums.iter_mut().zip(planes).zip(weights) {
+                *sum = add_set(*sum, weights, plane, lane);
+            }
         }
-        if let ([plane], [weights]) = (last_plane, last) {
-            even += signed(simd, plane, lane, weights);
+        for (plane, weights) in rest.iter().zip(&weights[4 * groups.len()..]) {
+            sums[0] = add_set(sums[0], weights, plane, lane);
         }
-        rank_of(total(even + odd) as f32)
+        let [a, b, c, d] = sums;
+        rank_of((2.0 * sum((a + b) + (c + d)) - self.total) as f32)
     }
 
     fn likely_rank(&self, cost: u16) -> u32 {
-        // Each half byte was rounded down by half a step on average. A little more is allowed for.
-        let bytes = self.weights.chunks(Self::GROUP).map(|group| group.len() as f64);
-        let rounded: f64 = bytes.zip(&self.scales).map(|(bytes, &by)| bytes * f64::from(by)).sum();
-        let spread = rounded / (self.weights.len() as f64).sqrt();
-        rank_of((self.perfect - (f64::from(cost) + rounded + 0.5 * spread) * self.unit) as f32)
+        rank_of((self.perfect - (f64::from(cost) + self.shortfall) * self.unit) as f32)
     }
 
     fn cost_limit(&self, rank: u32) -> Option<u16> {
