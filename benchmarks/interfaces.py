@@ -70,11 +70,7 @@ def python_steps(folder: Path, captions: list[str]) -> Iterator[Step]:
     yield "Index.load", lambda: twinbit.Index.load(folder / "index")
 
 
-def measure(data: Path, photo_count: int, rows: int, folder: Path) -> dict[str, float]:
-    photos = sorted((data / "labelme/images").iterdir())[::5][:photo_count]
-    (folder / "photos").mkdir()
-    for photo in photos:
-        shutil.copy(photo, folder / "photos")
+def write_rows(data: Path, rows: int, folder: Path) -> None:
     real, rng = np.load(data / "embeddings/labelme.npz"), np.random.default_rng(0)
     first, second = rng.integers(len(real["labels"]), size=(2, rows))
     images, texts = (
@@ -82,6 +78,14 @@ def measure(data: Path, photo_count: int, rows: int, folder: Path) -> dict[str, 
     )
     np.savez(folder / "rows.npz", image=images, text=texts, labels=real["labels"][first])
     np.save(folder / "images.npy", images)
+
+
+def measure(data: Path, photo_count: int, rows: int, folder: Path) -> dict[str, float]:
+    photos = sorted((data / "labelme/images").iterdir())[::5][:photo_count]
+    (folder / "photos").mkdir()
+    for photo in photos:
+        shutil.copy(photo, folder / "photos")
+    write_rows(data, rows, folder)
     lines = (data / "captions/flickr8k.tsv").read_text().splitlines()[:photo_count]
     captions = [line.split("\t")[-1] for line in lines]
 

@@ -119,6 +119,7 @@ class Collection:
         codes_only: bool = False,
         bits: int | None = None,
         prune: bool = False,
+        replace: bool = False,
     ) -> Report:
         """Adds an image for each row of your own vectors, or replaces it if the row has changed.
 
@@ -127,8 +128,9 @@ class Collection:
             codes_only: Keeps the codes and not the vectors: far smaller, but hits are approximate.
             bits: As in `update`.
             prune: Removes the items that came from this file earlier and have left it.
+            replace: Lets rows replace images that another file gave the same path or id.
         """
-        options = {"codes_only": codes_only, "bits": bits, "prune": prune}
+        options = {"codes_only": codes_only, "bits": bits, "prune": prune, "replace": replace}
         return _report(self._native.import_vectors(path, options))
 
     def search(

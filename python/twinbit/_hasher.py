@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
 from . import _inputs
 from ._native import Model
-from .errors import ArgumentError, FormatError, NotFittedError
+from .errors import ArgumentError, FormatError, NotFittedError, TwinbitWarning
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -106,7 +107,7 @@ class Hasher:
         if cls is not Hasher and not issubclass(cls, found):
             raise FormatError(f"{path} holds a model of {model.method}, not of {cls.method}")
         hasher = cast("Self", (found if cls is Hasher else cls)(bits=model.bits))
-        return hasher._keep((model, None, [], []))
+        return hasher._keep((model, None, [], [], None))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings, by name."""
@@ -146,8 +147,10 @@ class Hasher:
         return Recipe(self.method, bits, seed, preset, given)
 
     def _keep(self, fitted: _Fitted) -> Self:
-        self._model, self.training_codes_, self.objective_, settings = fitted
+        self._model, self.training_codes_, self.objective_, settings, note = fitted
         self.settings_ = dict(settings)
+        if note:
+            warnings.warn(note, TwinbitWarning, stacklevel=3)
         return self
 
     def _fitted(self) -> Model:

@@ -25,7 +25,7 @@ __all__ = [
 ]
 __version__: str
 
-_Fitted: TypeAlias = tuple[Model, Codes | None, list[float], list[tuple[str, str]]]
+_Fitted: TypeAlias = tuple[Model, Codes | None, list[float], list[tuple[str, str]], str | None]
 _Record: TypeAlias = dict[str, Any]
 _Found: TypeAlias = tuple[list[_Record], list[str]]
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use twinbit_core::sealed::Format;
-use twinbit_core::{Matrix, Progress, Task, Unit};
+use twinbit_core::{Matrix, Progress, Task, Unit, resume};
 use twinbit_embed::{Embedder, Error, RgbImage, TextVectors, picture};
 use twinbit_linalg::sample;
 pub use twinbit_words::{Architecture, WordFile};
@@ -83,36 +83,18 @@ impl ClassicSettings {
     ) -> Result<Classic, Error> {
         let mut rng = fastrand::Rng::with_seed(self.seed);
         let task = Task::begin(progress, "Learning features", 3, Unit::Steps);
-        let chosen = sample(images.len(), SAMPLE_IMAGES, &mut rng);
-        let some_patches = |&position: &usize| {
-            twinbit_core::interrupt::checkpoint();
-            let image = picture::decode(&picture::read(&images[position]).ok()?, SIDE).ok()?;
-            let Patches { descriptors, context } = describe(&shrink(&image).ok()?, self.sampling);
-            let mut rng = fastrand::Rng::with_seed(self.seed ^ position as u64);
-            let rows = sample(descriptors.len(), SAMPLE_DESCRIPTORS / chosen.len(), &mut rng);
-            Some((
-                descriptors.rows().select(&rows),
-                context.map(|context| context.rows().select(&rows)),
-            ))
+        let fit_images = |rng: &mut _| {
+            let patches = self.sample_patches(images, rng);
+            task.advance(1);
+            FisherEncoder::fit(&patches, &IMAGE_SHAPE, rng)
         };
-        let (mut descriptors, mut all_context) = (Matrix::with_capacity(0, 128), None);
-        for (some, context) in chosen.par_iter().filter_map(some_patches).collect::<Vec<_>>() {
-            descriptors.push(some.values());
-            context.iter().for_each(|context| {
-                all_context.get_or_insert(Matrix::zeros(0, CONTEXT_WIDTH)).push(context.values())
-            });
-        }
-        task.advance(1);
-        let images = FisherEncoder::fit(
-            &Patches { descriptors, context: all_context },
-            &IMAGE_SHAPE,
-            &mut rng,
-        )?;
+        let images = resume::random_step(progress, "images", &mut rng, fit_images)?;
         task.advance(1);
 
+        let learn = || Ok::<_, Error>(twinbit_words::learn(texts, self.architecture, self.seed));
         let words = match &self.words {
             Some(file) => Words::File(file.fingerprint()),
-            None => Words::Learned(twinbit_words::learn(texts, self.architecture, self.seed)),
+            None => Words::Learned(resume::step(progress, "words", learn)?),
         };
         let fitted = Fitted {
             sampling: self.sampling,
@@ -133,6 +115,29 @@ impl ClassicSettings {
         classic.fitted.texts = FisherEncoder::fit(&words, &TEXT_SHAPE, &mut rng)?;
         classic.fingerprint = xxhash_rust::xxh3::xxh3_64(&classic.to_bytes());
         Ok(classic)
+    }
+
+    fn sample_patches(&self, images: &[PathBuf], rng: &mut fastrand::Rng) -> Patches {
+        let chosen = sample(images.len(), SAMPLE_IMAGES, rng);
+        let some_patches = |&position: &usize| {
+            twinbit_core::interrupt::checkpoint();
+            let image = picture::decode(&picture::read(&images[position]).ok()?, SIDE).ok()?;
+            let Patches { descriptors, context } = describe(&shrink(&image).ok()?, self.sampling);
+            let mut rng = fastrand::Rng::with_seed(self.seed ^ position as u64);
+            let rows = sample(descriptors.len(), SAMPLE_DESCRIPTORS / chosen.len(), &mut rng);
+            Some((
+                descriptors.rows().select(&rows),
+                context.map(|context| context.rows().select(&rows)),
+            ))
+        };
+        let (mut descriptors, mut all_context) = (Matrix::with_capacity(0, 128), None);
+        for (some, context) in chosen.par_iter().filter_map(some_patches).collect::<Vec<_>>() {
+            descriptors.push(some.values());
+            context.iter().for_each(|context| {
+                all_context.get_or_insert(Matrix::zeros(0, CONTEXT_WIDTH)).push(context.values())
+            });
+        }
+        Patches { descriptors, context: all_context }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 /// Any number of labels for each row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labels {
     names: Vec<String>,
     sets: Vec<Vec<usize>>,

@@ -8,6 +8,7 @@ mod matrix;
 pub mod pipeline;
 mod progress;
 pub mod ranking;
+pub mod resume;
 pub mod sealed;
 mod source;
 pub mod split;

@@ -11,7 +11,8 @@ pub enum Unit {
     Steps,
 }
 
-/// Hears how long work is going. Tasks never overlap.
+/// Hears how long work is going, and may keep its steps so that it can [resume](crate::resume).
+/// Tasks never overlap.
 pub trait Progress: Sync {
     /// A task of `total` units starts.
     fn begin(&self, _name: &str, _total: u64, _unit: Unit) {}
@@ -19,6 +20,12 @@ pub trait Progress: Sync {
     fn advance(&self, _units: u64) {}
     /// The current task is over, finished or not.
     fn end(&self) {}
+    /// What an earlier run of the same work kept for `step`.
+    fn recall(&self, _step: &str) -> Option<Vec<u8>> {
+        None
+    }
+    /// `step` has a result, which is worked out only if it is to be kept.
+    fn keep(&self, _step: &str, _result: &dyn Fn() -> Vec<u8>) {}
 }
 
 /// Shows nothing.

@@ -1,6 +1,6 @@
 //! The whole experiment: methods × settings × code lengths × runs.
 
-use twinbit_core::{Dataset, Labels, Progress, Task, Unit};
+use twinbit_core::{Dataset, Labels, Progress, Task, Unit, resume};
 use twinbit_hash::{DEFAULT_SEED, Method};
 
 use crate::results::distinct;
@@ -113,8 +113,9 @@ impl Evaluation {
                 seed,
             };
             let mut cells = trial.references()?;
-            for (method, subject) in &subjects {
-                let (measured, convergence) = trial.evaluate(method, subject)?;
+            for (number, (method, subject)) in subjects.iter().enumerate() {
+                let steps = resume::Part { progress, name: format!("run {run}, fit {number}") };
+                let (measured, convergence) = trial.evaluate(method, subject, &steps)?;
                 cells.extend(measured);
                 results
                     .convergence

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::overlap;
 use twinbit_core::vector::normalize;
-use twinbit_core::{Dataset, Labels, Matrix, RowSource, Silent, Subset, split};
+use twinbit_core::{Dataset, Labels, Matrix, Progress, RowSource, Subset, split};
 use twinbit_hash::{Method, Training};
 use twinbit_index::Codes;
 
@@ -76,6 +76,7 @@ impl Trial<'_> {
         &self,
         method: &Method,
         subject: &Subject,
+        steps: &dyn Progress,
     ) -> Result<(Vec<Cell>, Convergence), Error> {
         let mut indices = self.split.training.clone();
         if let Some((_, share)) = subject.settings.iter().find(|(name, _)| name == SHARE) {
@@ -100,7 +101,7 @@ impl Trial<'_> {
         let training =
             Training { views: &views, labels: labels.as_ref(), groups: groups.as_deref() };
         let start = Instant::now();
-        let fit = method.fit(subject.bits, self.seed, training, &Silent)?;
+        let fit = method.fit(subject.bits, self.seed, training, steps)?;
         let training_seconds = start.elapsed().as_secs_f64();
 
         let mut cells = Vec::new();

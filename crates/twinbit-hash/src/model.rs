@@ -65,6 +65,22 @@ fn unpack<Model: Stored>(bytes: &[u8]) -> Result<Box<dyn Hasher>, Error> {
     Ok(Box::new(model.ok_or(SealError::Damaged)?))
 }
 
+/// Stores a matrix as a list of its columns.
+pub(crate) mod f64_columns {
+    use faer::Mat;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(matrix: &Mat<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..matrix.ncols()).map(|column| matrix.col_as_slice(column)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mat<f64>, D::Error> {
+        let columns = Vec::<Vec<f64>>::deserialize(deserializer)?;
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        Ok(Mat::from_fn(rows, columns.len(), |row, column| columns[column][row]))
+    }
+}
+
 /// Stores a long `Vec<f64>` as little-endian bytes, which serde copies in one piece.
 pub(crate) mod f64_bytes {
     pub fn serialize<S: serde::Serializer>(

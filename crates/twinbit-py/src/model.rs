@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use twinbit::hash::model::{self, ModelFile};
 use twinbit::hash::{self, Fit, Hasher, Method, Training};
-use twinbit::learn::{ModelOutput, load_model};
+use twinbit::learn::{ModelOutput, load_model, note_on_unlabelled};
 use twinbit::{Dataset, Matrix, RowSource, Rows};
 
 use crate::errors::{Failure, bad_value};
@@ -15,8 +15,9 @@ use crate::training::{Examples, Recipe, with_training};
 use crate::{arguments, arrays, runtime};
 
 type Array<'py, T> = Bound<'py, PyArray2<T>>;
-/// The model, the training rows' codes, the objective and the settings that were used.
-pub type Fitted<'py> = (Model, Option<Array<'py, u8>>, Vec<f64>, Vec<(String, String)>);
+/// The model, the training rows' codes, the objective, the settings that were used, and a warning.
+pub type Fitted<'py> =
+    (Model, Option<Array<'py, u8>>, Vec<f64>, Vec<(String, String)>, Option<String>);
 
 #[pyclass(frozen, module = "twinbit._native")]
 pub struct Model {
@@ -192,12 +193,18 @@ fn fitted(
     fit: impl FnOnce(Training) -> Result<Fit, hash::Error> + Send,
 ) -> PyResult<Fitted<'_>> {
     let fit = runtime::run(py, || Ok(with_training(&data, fit)?))?;
-    to_python(py, fit, data.views.into_iter().map(|view| view.name).collect())
+    let note = data.labels.as_ref().and_then(note_on_unlabelled);
+    to_python(py, fit, data.views.into_iter().map(|view| view.name).collect(), note)
 }
 
-pub fn to_python(py: Python<'_>, fit: Fit, views: Vec<String>) -> PyResult<Fitted<'_>> {
+pub fn to_python(
+    py: Python<'_>,
+    fit: Fit,
+    views: Vec<String>,
+    note: Option<String>,
+) -> PyResult<Fitted<'_>> {
     let Fit { model, codes, objective, settings } = fit;
     let codes = codes
         .map(|codes| arrays::matrix(py, [codes.len(), codes.code_bytes()], codes.into_bytes()));
-    Ok((Model { hasher: model, views }, codes.transpose()?, objective, settings))
+    Ok((Model { hasher: model, views }, codes.transpose()?, objective, settings, note))
 }

@@ -46,6 +46,11 @@ impl Sums {
     }
 
     fn solve<'py>(&self, py: Python<'py>, views: Vec<String>) -> PyResult<Fitted<'py>> {
-        to_python(py, runtime::run(py, || Ok(self.0.clone().solve()?.into_fit(None)?))?, views)
+        to_python(
+            py,
+            runtime::run(py, || Ok(self.0.clone().solve()?.into_fit(None)?))?,
+            views,
+            None,
+        )
     }
 }

@@ -40,6 +40,9 @@ pub struct Args {
     /// Keep the codes of --vectors and not the vectors: far smaller, but hits are approximate
     #[arg(long, requires = "vectors")]
     codes_only: bool,
+    /// Let rows of --vectors replace images that another file gave the same path or id
+    #[arg(long, requires = "vectors")]
+    replace: bool,
     /// The length of a code; `info --recall` helps to choose [default: 768]
     #[arg(long, value_name = "N", value_parser = code_length())]
     bits: Option<usize>,
@@ -63,8 +66,8 @@ fn import(vectors: &OsStr, args: &Args, global: &Global) -> Result<Report, Failu
     let import = || {
         let collection = args.embedder.collection(global, args.dir.as_deref())?;
         let is_model_assumed = !collection.exists() && args.embedder.model.is_none();
-        let options =
-            ImportOptions { codes_only: args.codes_only, bits: args.bits, prune: args.prune };
+        let &Args { codes_only, bits, prune, replace, .. } = args;
+        let options = ImportOptions { codes_only, bits, prune, replace };
         let report =
             collection.import(&MatrixRef::parse(vectors), &options, &StderrProgress::default())?;
         if is_model_assumed {
@@ -88,7 +91,7 @@ fn update(args: &Args, global: &Global) -> Result<Report, Failure> {
             .labels_from
             .map(|_| true)
             .or(forgets(Setting::LabelsFrom).then_some(false)),
-        exclude: collection.patterns_as_typed(&args.exclude),
+        exclude: args.exclude.clone(),
         forget_pairs: forgets(Setting::Pairs),
         forget_exclude: forgets(Setting::Exclude),
         prune: args.prune,

@@ -156,7 +156,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
         filter: Filter {
             labels: args.label.clone(),
             under,
-            exclude: collection.patterns_as_typed(&args.exclude),
+            exclude: args.exclude.clone(),
             since: args.since.map(|period| period.first),
             until: args.until.map(|period| period.last),
         },

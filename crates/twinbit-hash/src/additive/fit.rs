@@ -3,7 +3,7 @@
 use faer::linalg::solvers::Solve;
 use faer::{Mat, Scale, Side};
 use twinbit_core::vector::dot;
-use twinbit_core::{Matrix, Rows, Task};
+use twinbit_core::{Matrix, Progress, Rows, Task, resume};
 
 use super::{Codebook, descent, start};
 use crate::Error;
@@ -35,19 +35,22 @@ pub fn codebook(
     queries: &[Rows],
     bits: usize,
     rng: &mut fastrand::Rng,
-    task: &Task,
+    (task, steps): (&Task, &dyn Progress),
 ) -> Result<Codebook, Error> {
     let mean = linalg::mean(rows);
     // With M = L Lᵀ, plain distances between the points (x − μ)ᵀ L are distances in M.
     let root = metric_root(queries, rows.width())?;
     let points = project(centered(rows, &mean).rows(), to_matrix(root.transpose()).rows());
 
-    let mut directions = start::directions(points.rows(), bits, rng)?;
+    let start = |rng: &mut _| start::directions(points.rows(), bits, rng);
+    let mut directions = resume::random_step(steps, "start", rng, start)?;
     task.advance(1);
-    for _ in 0..rounds(bits) {
-        let gram = project(directions.rows(), directions.rows());
-        let signs = descent::encode(points.rows(), directions.rows(), gram.rows());
-        directions = least_squares(points.rows(), signs.rows(), directions.rows())?;
+    for round in 0..rounds(bits) {
+        directions = resume::step(steps, &format!("round {round}"), || {
+            let gram = project(directions.rows(), directions.rows());
+            let signs = descent::encode(points.rows(), directions.rows(), gram.rows());
+            least_squares(points.rows(), signs.rows(), directions.rows())
+        })?;
         task.advance(1);
     }
 

@@ -14,7 +14,7 @@ pub(crate) use self::start::quantising_rotation;
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use twinbit_core::{Matrix, Progress, Rows, Task, Unit};
+use twinbit_core::{Matrix, Progress, Rows, Task, Unit, resume};
 use twinbit_index::{Codes, MAX_BITS};
 
 use crate::hasher::{check_rows, check_view};
@@ -69,7 +69,10 @@ impl Additive {
                 .enumerate()
                 .filter(|&(other, _)| other != view && widths[other] == widths[view]);
             let queries: Vec<Rows> = others.map(|(_, rows)| rows.rows()).collect();
-            codebooks.push(fit::codebook(rows.rows(), &queries, self.bits, &mut rng, &task)?);
+            let steps = resume::Part { progress, name: format!("view {view}") };
+            let codebook =
+                fit::codebook(rows.rows(), &queries, self.bits, &mut rng, (&task, &steps));
+            codebooks.push(codebook?);
         }
         Ok(AdditiveModel { codebooks })
     }

@@ -1,6 +1,6 @@
 //! Fixes the features and the weights from a seeded sample.
 
-use twinbit_core::{Progress, Task, Unit, split};
+use twinbit_core::{Progress, Task, Unit, resume, split};
 
 use super::kernel::{Anchors, Kernel};
 use super::sums::Recipe;
@@ -64,16 +64,16 @@ impl Djsah {
                 let gather = |[fitting, validation]: &[Vec<usize>; 2]| {
                     Ok([training.gather(view, fitting)?, training.gather(view, validation)?])
                 };
-                let best = tuning::choose(
-                    self,
-                    &trials,
-                    &turns.iter().map(gather).collect::<Result<Vec<_>, Error>>()?,
-                )?;
+                let best = resume::step(progress, &format!("settings of view {view}"), || {
+                    let rows = turns.iter().map(gather).collect::<Result<Vec<_>, Error>>()?;
+                    tuning::choose(self, &trials, &rows)
+                })?;
                 *choice = best.choice;
                 outcomes.push(best.outcomes);
                 task.advance(1);
             }
-            weights = balance::choose(weights, self.lambda1.is_none(), &trials, &outcomes)?;
+            let balance = || balance::choose(weights, self.lambda1.is_none(), &trials, &outcomes);
+            weights = resume::step(progress, "balance", balance)?;
         }
 
         let kernel = |(view, choice): (usize, Choice)| {

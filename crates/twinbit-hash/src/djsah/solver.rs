@@ -74,10 +74,13 @@ impl Problem {
 }
 
 /// What one view contributes.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Regression {
     /// Aₜᵀ = (φφᵀ + ρ I)⁻¹ F, with a column for each class.
+    #[serde(with = "crate::model::f64_columns")]
     pub classifier: Mat<f64>,
     /// F.
+    #[serde(with = "crate::model::f64_columns")]
     cross: Mat<f64>,
     /// |φ|².
     energy: f64,

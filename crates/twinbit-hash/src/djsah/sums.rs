@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use twinbit_core::sealed::{Format, SealError};
-use twinbit_core::{Progress, Task, Unit, pipeline};
+use twinbit_core::{Progress, Task, Unit, pipeline, resume};
 
 use super::DjsahModel;
 use super::kernel::Kernel;
@@ -20,6 +20,10 @@ use crate::{Error, Training, model};
 const FORMAT: Format = Format { name: "file of training sums", magic: *b"TWBTSUMS", version: 1 };
 /// Products over this many rows are taken in `f32`, and added up in `f64`.
 const CHUNK: usize = 1024;
+/// The sums are offered for keeping after about this many multiplications, a few seconds' worth.
+const WORK_PER_STEP: usize = 400_000_000_000;
+/// With few anchors, reading the rows takes the time.
+const MAX_ROWS_PER_STEP: usize = 1 << 18;
 
 /// What was fixed before the pass.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -133,8 +137,11 @@ impl Sums {
             let views = self.recipe.kernels.iter().enumerate().map(sum_view);
             Ok((chunk.len(), views.collect::<Result<Vec<_>, Error>>()?))
         };
-        let mut views = self.views.clone();
-        pipeline::for_each_in_order(rows.chunks(CHUNK), sum_chunk, |chunk: Result<_, Error>| {
+        let (mut done, mut views) =
+            resume::recall(progress, "sums").unwrap_or_else(|| (0, self.views.clone()));
+        task.advance(done);
+        let (chunks, rows_per_step) = (rows[done..].chunks(CHUNK), self.rows_per_step());
+        pipeline::for_each_in_order(chunks, sum_chunk, |chunk: Result<_, Error>| {
             let (count, chunk) = chunk?;
             for (sums, (gram, total, by_class)) in views.iter_mut().zip(chunk) {
                 let mut start = 0;
@@ -147,6 +154,10 @@ impl Sums {
                     .iter()
                     .for_each(|(&class, values)| sums.add_class(&labels.names()[class], values));
             }
+            done += count;
+            if done % rows_per_step == 0 || done == rows.len() {
+                resume::keep(progress, "sums", &(done, &views));
+            }
             task.advance(count);
             Ok::<_, Error>(())
         })?;
@@ -155,6 +166,14 @@ impl Sums {
             *self.label_sets.entry(set).or_default() += count;
         }
         Ok(())
+    }
+
+    fn rows_per_step(&self) -> usize {
+        let work_per_row = |Kernel { anchors, .. }: &Kernel| {
+            anchors.count() * (anchors.row_width() + anchors.count() / 2)
+        };
+        let work_per_row: usize = self.recipe.kernels.iter().map(work_per_row).sum();
+        (WORK_PER_STEP / work_per_row.max(1)).clamp(1, MAX_ROWS_PER_STEP).next_multiple_of(CHUNK)
     }
 
     /// Adds the sums of other rows. Both must come from the same [plan](super::Djsah::plan).

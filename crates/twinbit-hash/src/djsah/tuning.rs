@@ -3,7 +3,7 @@
 
 use faer::Mat;
 use rayon::prelude::*;
-
+use serde::{Deserialize, Serialize};
 use twinbit_core::Matrix;
 use twinbit_core::vector::add_scaled;
 
@@ -28,7 +28,7 @@ const MIN_GAIN: f64 = 3e-4;
 /// More anchors make every later encoding slower, so they must gain more.
 const MIN_ANCHOR_GAIN: f64 = 2e-3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Choice {
     pub scaling: Scaling,
     pub anchors: usize,
@@ -37,12 +37,14 @@ pub(super) struct Choice {
 }
 
 /// A fitted classifier and the class scores that it gives the validation rows.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Outcome {
     pub regression: Regression,
     pub scores: Matrix,
 }
 
 /// A choice, with its outcome in each trial and its mean mAP.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Candidate {
     pub choice: Choice,
     pub outcomes: Vec<Outcome>,

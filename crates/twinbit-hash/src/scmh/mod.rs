@@ -11,7 +11,7 @@ mod network;
 mod rbm;
 
 use rayon::prelude::*;
-use twinbit_core::{Matrix, Progress, Task, Unit};
+use twinbit_core::{Matrix, Progress, Task, Unit, resume};
 
 pub use self::coder::Hash;
 use self::coder::{Coder, shared_directions, unit_projection};
@@ -133,7 +133,9 @@ impl Scmh {
         let (mut reductions, mut reduced) = (Vec::new(), Vec::new());
         for view in views {
             let view = if rows.len() == view.len() { view } else { view.rows().select(&rows) };
-            let reduction = pca(view.rows(), self.components, WHITENING, &mut rng)?;
+            let reduce = |rng: &mut _| pca(view.rows(), self.components, WHITENING, rng);
+            let step = format!("axes of view {}", reduced.len());
+            let reduction = resume::random_step(progress, &step, &mut rng, reduce)?;
             reduced.push(reduction.apply(view.rows()));
             reductions.push(reduction);
         }
@@ -142,13 +144,10 @@ impl Scmh {
         let steps_a_pass = rows.len().div_ceil(BATCH);
         let passes = (60 * steps_a_pass).clamp(*STEPS.start(), *STEPS.end()).div_ceil(steps_a_pass);
         let joined = beside(&reduced.iter().map(Matrix::rows).collect::<Vec<_>>());
-        let rbm = Rbm::train(
-            joined.rows(),
-            Visible::Gaussian,
-            self.hidden,
-            self.iterations.unwrap_or(passes),
-            &mut rng,
-        );
+        let rbm = resume::random_step(progress, "joint model", &mut rng, |rng| {
+            let passes = self.iterations.unwrap_or(passes);
+            Ok::<_, Error>(Rbm::train(joined.rows(), Visible::Gaussian, self.hidden, passes, rng))
+        })?;
         task.advance(1);
 
         let seeds: Vec<u64> = reduced.iter().map(|_| rng.u64(..)).collect();
@@ -188,7 +187,7 @@ impl Scmh {
         };
         let fitted = reductions.into_par_iter().zip(seeds).enumerate().map(fit_view);
         let (views, errors): (Vec<_>, Vec<Vec<f64>>) =
-            fitted.collect::<Result<Vec<_>, Error>>()?.into_iter().unzip();
+            resume::step(progress, "translators", || fitted.collect::<Result<_, Error>>())?;
         let objective =
             (0..errors[0].len()).map(|pass| errors.iter().map(|view| view[pass]).sum()).collect();
         Ok((ScmhModel { bits: self.bits, views }, objective))

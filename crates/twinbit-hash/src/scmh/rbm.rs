@@ -10,7 +10,7 @@ const RATE: f32 = 3e-3;
 const DECAY: f32 = 0.05;
 const START_SPREAD: f32 = 0.02;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Visible {
     /// Real values of about unit variance.
     Gaussian,
@@ -18,6 +18,7 @@ pub enum Visible {
     Binary,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Rbm {
     /// P(h = 1 | v).
     pub up: Layer,

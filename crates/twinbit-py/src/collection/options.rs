@@ -46,6 +46,7 @@ impl Update<'_> {
 #[pyo3(from_item_all)]
 pub struct Import<'py> {
     codes_only: Any<'py>,
+    replace: Any<'py>,
     bits: Option<Any<'py>>,
     prune: Any<'py>,
 }
@@ -53,6 +54,7 @@ pub struct Import<'py> {
 impl Import<'_> {
     pub fn read(self) -> PyResult<ImportOptions> {
         Ok(ImportOptions {
+            replace: flag(&self.replace, "replace")?,
             codes_only: flag(&self.codes_only, "codes_only")?,
             bits: optional(self.bits, arguments::bits)?,
             prune: flag(&self.prune, "prune")?,

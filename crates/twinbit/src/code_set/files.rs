@@ -3,15 +3,16 @@
 //! A large set has *main* files and *recent* ones. A few new items rewrite only the recent files,
 //! and the codes of a few removed items stay in the main ones, where searches pass over them.
 
-use twinbit_core::{Progress, Task, Unit};
+use serde_bytes::ByteBuf;
+use twinbit_core::{Progress, Task, Unit, resume};
 use twinbit_hash::model::ModelFile;
 use twinbit_hash::{Hasher, model};
 use twinbit_index::{Codes, Index};
 
 use super::open_codes;
 use crate::item::{ItemId, ids_after};
-use crate::store::{CodeSetRecord, Store, damaged};
-use crate::{Result, View};
+use crate::store::{CodeSetRecord, Journal, Store, damaged, digest};
+use crate::{Error, Result, View};
 
 /// Main files with fewer codes than this are rewritten for every change.
 const LARGE: u64 = 16_384;
@@ -91,8 +92,12 @@ fn write(
         let new: Vec<ItemId> = ids_after(ids, index.last_id().unwrap_or(after)).iter().collect();
         let task =
             (new.len() > CHUNK).then(|| Task::begin(progress, "Encoding", new.len(), Unit::Items));
+        let journal = Journal::new(&store.folder, (record.fingerprint, view.number()), progress);
         for chunk in new.chunks(CHUNK) {
-            index.add_with_ids(&codes_of(store, hasher, view, chunk)?, chunk)?;
+            let codes = resume::step(&journal, &digest(chunk).to_string(), || {
+                Ok::<_, Error>(ByteBuf::from(codes_of(store, hasher, view, chunk)?.into_bytes()))
+            })?;
+            index.add_with_ids(&Codes::borrowed(&codes, hasher.bits())?, chunk)?;
             task.iter().for_each(|task| task.advance(chunk.len()));
         }
         index.save(&store.code_file(edition, view), record.fingerprint)?;

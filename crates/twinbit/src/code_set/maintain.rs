@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{CROSS_SET, DEFAULT_SET, MAX_UNCODED, files, has_sound_model};
 use crate::item::ids_after;
-use crate::learn::{ExtraTexts, stored_dataset};
-use crate::store::{CodeSetRecord, Settings, Store};
+use crate::learn::{ExtraTexts, digest_of, stored_dataset};
+use crate::store::{CodeSetRecord, Journal, Settings, Store};
 use crate::{Error, Result, View};
 
 /// The default set is fitted again once a view has gained this share of new items. Geometric steps
@@ -37,8 +37,7 @@ pub(crate) fn maintain(store: &Store, progress: &dyn Progress) -> Result<()> {
     if !store.has_bare_codes()?
         && (has_other_length(store, &settings)? || needs_fitting(store, DEFAULT_SET, MAX_UNCODED)?)
     {
-        let model = fit_default(&settings, &training_samples(store, widths)?, progress)?;
-        install(store, DEFAULT_SET, &model, progress)?;
+        install_default(store, &settings, &training_samples(store, widths)?, progress)?;
     }
     for record in store.code_sets()? {
         files::extend(store, record, progress)?;
@@ -65,6 +64,18 @@ pub(crate) fn fit_default(
     Ok(additive.fit(&samples.each_ref().map(Matrix::rows), progress)?)
 }
 
+/// Fits the default set afresh, and [installs](install) it.
+pub(crate) fn install_default(
+    store: &Store,
+    settings: &Settings,
+    samples: &[Matrix; 2],
+    progress: &dyn Progress,
+) -> Result<()> {
+    let rows = samples.each_ref().map(|rows| bytemuck::cast_slice::<_, u32>(rows.values()));
+    let journal = Journal::new(&store.folder, (settings.default_bits(), rows), progress);
+    install(store, DEFAULT_SET, &fit_default(settings, samples, &journal)?, progress)
+}
+
 /// Refuses a code length that no set can have.
 pub(crate) fn check_bits(bits: Option<usize>) -> Result<()> {
     bits.map_or(Ok(()), |bits| Ok(twinbit_index::Codes::new(Vec::new(), bits).map(drop)?))
@@ -89,12 +100,13 @@ fn fit_cross_set(store: &Store, progress: &dyn Progress) -> Result<()> {
     if store.link_count()? < MIN_LINKS || !needs_fitting(store, CROSS_SET, 0)? {
         return Ok(());
     }
-    let data = stored_dataset(store, ExtraTexts::Words, |words| {
+    let data = stored_dataset(store, ExtraTexts::Words, usize::MAX, |words| {
         Ok(crate::classic::load(store, &store.settings()?)?.texts(words)?.vectors)
     })?;
     let views: Vec<_> = data.views.iter().map(|view| &*view.rows).collect();
     let settings = Scmh { bits: CROSS_BITS, hash: scmh::Hash::Additive, ..Scmh::default() };
-    match settings.fit(Training { views: &views, labels: None, groups: None }, progress) {
+    let journal = Journal::new(&store.folder, (CROSS_SET, digest_of(&data)?), progress);
+    match settings.fit(Training { views: &views, labels: None, groups: None }, &journal) {
         Ok((model, _)) => install(store, CROSS_SET, &model, progress),
         // No caption has a known word. A search says that it needs pairs.
         Err(twinbit_hash::Error::Training(_)) => Ok(()),

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::files::{CHUNK, codes_of};
 pub(crate) use self::maintain::{
-    check_bits, check_refit, fit_default, install, maintain, training_samples,
+    check_bits, check_refit, fit_default, install, install_default, maintain, training_samples,
 };
 use crate::item::ItemId;
 use crate::store::{CodeSetRecord, Store};

@@ -4,6 +4,7 @@
 //! The second commits them in batches and passes over those that are stored already, so a run
 //! that is killed resumes.
 
+mod names;
 mod origin;
 mod survey;
 mod write;
@@ -30,6 +31,8 @@ pub struct ImportOptions {
     pub bits: Option<usize>,
     /// Removes the items that came from the same file earlier and are no longer in it.
     pub prune: bool,
+    /// Lets a row take the place of an image of its name that another file gave another vector.
+    pub replace: bool,
 }
 
 impl Collection {
@@ -80,20 +83,19 @@ impl Collection {
                     *sample = stored;
                 }
             }
-            let model = code_set::fit_default(&settings, &samples, progress)?;
-            code_set::install(&store, DEFAULT_SET, &model, progress)?;
+            code_set::install_default(&store, &settings, &samples, progress)?;
         }
 
         let encoder =
             if options.codes_only { self.code_sets.get(&store, DEFAULT_SET)? } else { None };
-        let mut writer = Writer::new(&store, &self.root, &import, encoder.as_deref());
+        let mut writer = Writer::new(&store, &self.root, &import, encoder.as_deref(), options);
         let task = Task::begin(progress, "Importing", files.count(), Unit::Items);
         files.for_each_batch(|batch| {
             task.advance(batch.images.len());
             writer.write(batch)
         })?;
         drop(task);
-        let report = writer.finish(options.prune)?;
+        let report = writer.finish()?;
         code_set::maintain(&store, progress)?;
         if options.codes_only && report.updated > report.unchanged {
             store.shrink()?;

@@ -4,10 +4,10 @@
 use std::io::Read;
 use std::path::Path;
 
-use bstr::ByteSlice;
 use twinbit_core::sealed::write_atomically;
 use twinbit_core::{Progress, Task, Unit};
 use twinbit_eval::{Results, report};
+use twinbit_formats::export::npy;
 use twinbit_formats::matrices::{self, MatrixRef};
 use twinbit_hash::Hasher;
 use twinbit_hash::model::{self, ModelFile};
@@ -97,9 +97,7 @@ pub fn encode_file(
         view.filter(|&view| view < views.len()).ok_or_else(|| Error::OtherViews(views.clone()))?;
     let is_input = dunce::canonicalize(output)
         .is_ok_and(|output| dunce::canonicalize(&rows.path).is_ok_and(|input| input == output));
-    check_output(output, "file of codes", |start| {
-        !is_input && start.starts_with(b"\x93NUMPY") && start.contains_str("u1'")
-    })?;
+    check_output(output, "file of codes", |start| !is_input && npy::is_ours(start))?;
 
     let source = matrices::open_rows(rows, model.widths()[view])?;
     let task = Task::begin(progress, "Encoding", source.count(), Unit::Items);

@@ -12,6 +12,6 @@ pub use self::files::{
 };
 pub(crate) use self::paired::ExtraTexts;
 pub use self::source::Source;
-pub(crate) use self::source::stored_dataset;
+pub(crate) use self::source::{digest_of, stored_dataset};
 pub use self::teach::{LabelGain, TAUGHT_SET, TaughtLabel};
-pub use self::train::{Gain, Trained, Trainer};
+pub use self::train::{Gain, Trained, Trainer, note_on_unlabelled};

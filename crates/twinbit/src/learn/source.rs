@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use twinbit_core::{Dataset, Matrix, Progress};
+use fastrand::Rng;
+use twinbit_core::{Dataset, Matrix, NamedView, Progress};
 use twinbit_embed::siglip::{DEFAULT_MODEL, Siglip};
 use twinbit_eval::{Evaluation, Results};
 use twinbit_formats::matrices::{self, MatrixRef};
+use twinbit_hash::DEFAULT_SEED;
 
 use super::paired::{self, Annotated, ExtraTexts};
 use super::table::Table;
+use crate::code_set::CHUNK;
 use crate::item::ItemId;
-use crate::store::Store;
+use crate::store::{Store, digest};
 use crate::{ClassicOptions, Collection, Error, Result, View};
 
 /// Where paired rows come from. Reading one writes nothing.
@@ -60,6 +63,7 @@ impl Source {
             Self::Collection(collection) => collection.dataset(
                 &collection.open_store()?,
                 ExtraTexts::LabelsIfUncaptioned,
+                usize::MAX,
                 progress,
             ),
             Self::Table { path, model } => {
@@ -83,13 +87,14 @@ impl Collection {
         &self,
         store: &Store,
         extra_texts: ExtraTexts,
+        most_links: usize,
         progress: &dyn Progress,
     ) -> Result<Dataset> {
         let settings = store.settings()?;
         let embed = |names: &[&str]| {
             Ok(self.embedder(Some(store), &settings, progress)?.texts(names)?.vectors)
         };
-        let mut dataset = stored_dataset(store, extra_texts, embed)?;
+        let mut dataset = stored_dataset(store, extra_texts, most_links, embed)?;
         if settings.is_classic() && extra_texts == ExtraTexts::LabelsIfUncaptioned {
             dataset.notes.push(
                 "the collection's features were fitted on all its items; a pairs table avoids that"
@@ -100,10 +105,25 @@ impl Collection {
     }
 }
 
-/// The images that have captions or labels, as paired rows. `embed` is given the extra texts.
+/// Tells `data` from any other rows that a fit could be given.
+pub(crate) fn digest_of(data: &Dataset) -> Result<u128> {
+    let mut all = digest((&data.labels, &data.groups));
+    for NamedView { rows, .. } in &data.views {
+        for start in (0..rows.count()).step_by(CHUNK) {
+            let chunk = rows.read(start..rows.count().min(start + CHUNK));
+            let chunk = chunk.map_err(twinbit_hash::Error::from)?;
+            all = digest((all, bytemuck::cast_slice::<_, u32>(chunk.values())));
+        }
+    }
+    Ok(all)
+}
+
+/// The images that have captions or labels, as paired rows, or a sample of them with about
+/// `most_links` captions, where an image counts as at least one. `embed` is given the extra texts.
 pub(crate) fn stored_dataset(
     store: &Store,
     extra_texts: ExtraTexts,
+    most_links: usize,
     embed: impl FnOnce(&[&str]) -> Result<Matrix>,
 ) -> Result<Dataset> {
     let (images, texts, words, annotated) = store.read(|| {
@@ -127,6 +147,9 @@ pub(crate) fn stored_dataset(
         {
             annotated.entry(image).or_default().labels.insert(label);
         }
+        let links: usize = annotated.values().map(|image| image.captions.len().max(1)).sum();
+        let (share, mut rng) = (most_links as f64 / links as f64, Rng::with_seed(DEFAULT_SEED));
+        annotated.retain(|_, _| rng.f64() < share);
         let [image_width, text_width] =
             store.widths()?.filter(|_| !annotated.is_empty()).ok_or(Error::NothingToLearn)?;
         let (ids, annotated): (Vec<_>, Vec<_>) = annotated.into_iter().unzip();

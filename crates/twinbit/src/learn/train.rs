@@ -1,14 +1,17 @@
 //! Training, into a model file or into a code set of a collection.
 
-use twinbit_core::{Dataset, Progress, RowSource, Subset};
+use twinbit_core::{Dataset, Labels, Progress, RowSource, Subset, resume};
 use twinbit_eval::{Evaluation, Scoring};
 use twinbit_hash::model::ModelFile;
 use twinbit_hash::{Fit, Method, Training};
 
 use super::paired::ExtraTexts;
-use crate::code_set::{self};
-use crate::store::WriterLock;
-use crate::{Collection, Error, Result};
+use super::source::digest_of;
+use crate::store::{Journal, WriterLock};
+use crate::{Collection, Error, Result, code_set};
+
+/// The gain of a collection's new set is measured on a sample of about this many rows.
+const GAIN_ROWS: usize = 20_000;
 
 /// A method with all that it needs to be fitted.
 #[derive(Clone, Debug)]
@@ -22,7 +25,7 @@ pub struct Trainer {
 }
 
 /// Held-out mAP in one direction.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Gain {
     /// The queries' view.
     pub from: String,
@@ -43,10 +46,17 @@ pub struct Trained {
     pub views: Vec<String>,
     /// The rows that it was given.
     pub rows: usize,
-    /// For a collection: what a model trained on 40% of the rows gains on the others.
+    /// For a collection: what a model trained on 40% of up to 20,000 rows gains on the others.
     pub gains: Vec<Gain>,
     /// What was left out, and the like.
     pub notes: Vec<String>,
+}
+
+/// What to tell the user about rows without a label, if there are any.
+pub fn note_on_unlabelled(labels: &Labels) -> Option<String> {
+    let count = labels.len() - labels.labelled_rows().len();
+    (count > 0)
+        .then(|| format!("rows without a label, which supervised methods leave out: {count}"))
 }
 
 impl Trained {
@@ -68,17 +78,11 @@ impl Trained {
         let fit = fit(Training { views: &views, labels: labels.as_ref(), groups })?;
 
         let mut notes = data.notes.clone();
-        let unlabelled = labels.map_or(0, |labels| labels.len() - labels.labelled_rows().len());
-        let left_out = [
-            (count - indices.len(), "the source's query rows are left out"),
-            (unlabelled, "rows without a label, which supervised methods leave out"),
-        ];
+        let queries = count - indices.len();
         notes.extend(
-            left_out
-                .iter()
-                .filter(|(rows, _)| *rows > 0)
-                .map(|(rows, what)| format!("{what}: {rows}")),
+            (queries > 0).then(|| format!("the source's query rows are left out: {queries}")),
         );
+        notes.extend(labels.as_ref().and_then(note_on_unlabelled));
         let views = data.views.iter().map(|view| view.name.clone()).collect();
         Ok(Self { fit, views, rows: indices.len(), gains: Vec::new(), notes })
     }
@@ -136,12 +140,16 @@ impl Collection {
         }
         let store = self.open_store()?;
         let _lock = WriterLock::take(&self.store)?;
-        let mut trained =
-            trainer.fit(&self.dataset(&store, ExtraTexts::Labels, progress)?, progress)?;
+        let journal = |data| {
+            let work = (format!("{trainer:?}"), digest_of(data)?);
+            Ok::<_, Error>(Journal::new(&store.folder, work, progress))
+        };
+        let data = self.dataset(&store, ExtraTexts::Labels, usize::MAX, progress)?;
+        let mut trained = trainer.fit(&data, &journal(&data)?)?;
         // Label names give the labels away, so the measurement uses them only where it must.
-        match trainer
-            .gains(&self.dataset(&store, ExtraTexts::LabelsIfUncaptioned, progress)?, progress)
-        {
+        let sample = self.dataset(&store, ExtraTexts::LabelsIfUncaptioned, GAIN_ROWS, progress)?;
+        let journal = journal(&sample)?;
+        match resume::step(&journal, "gains", || trainer.gains(&sample, &journal)) {
             Ok(gains) => trained.gains = gains,
             Err(error) => {
                 trained.notes.push(format!("the gain cannot be measured on held-out rows: {error}"))

@@ -6,7 +6,7 @@ use roaring::RoaringTreemap;
 use twinbit_formats::pairs::normalize_label;
 
 use crate::item::path_to_name;
-use crate::source::Exclusions;
+use crate::source::{Exclusions, patterns_as_typed};
 use crate::store::{Group, Store};
 use crate::{Date, Error, Result, View};
 
@@ -35,7 +35,7 @@ impl Filter {
         };
         let mut allowed = store.shown_ids(view)?;
         if !self.exclude.is_empty() {
-            let exclusions = Exclusions::new(&self.exclude)?;
+            let exclusions = Exclusions::new(&patterns_as_typed(&self.exclude, root))?;
             let excluded = store.images_where(|name| exclusions.covers(name))?;
             let others = store.ids(View::Image)? - &excluded;
             allowed -= with_texts(excluded)? - with_texts(others)?;

@@ -1,31 +1,31 @@
 //! Exclude patterns, which work as in `.gitignore` but ignore case.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::item::path_to_name;
-use crate::{Collection, Error, Result};
+use crate::{Error, Result};
 
 pub(crate) struct Exclusions(GlobSet);
 
-impl Collection {
-    /// `patterns`, and for each that is a path into the folder as typed in a shell, such as
-    /// `~/photos/private`, the same path from the folder's top.
-    pub fn patterns_as_typed(&self, patterns: &[String]) -> Vec<String> {
-        let from_top = |pattern: &String| {
-            let path = std::path::absolute(pattern)
-                .ok()
-                .filter(|_| pattern.contains(std::path::is_separator))?;
-            let (folder, real) = path
-                .ancestors()
-                .skip(1)
-                .find_map(|folder| Some((folder, dunce::canonicalize(folder).ok()?)))?;
-            let real = real.join(path.strip_prefix(folder).ok()?);
-            let name = path_to_name(real.strip_prefix(self.root()).ok()?);
-            Some(format!("/{}", name.to_str_lossy())).filter(|anchored| anchored[1..] != *pattern)
-        };
-        patterns.iter().cloned().chain(patterns.iter().filter_map(from_top)).collect()
-    }
+/// `patterns`, and for each that is a path into `root` as typed in a shell, such as
+/// `~/photos/private`, the same path from its top.
+pub(crate) fn patterns_as_typed(patterns: &[String], root: &Path) -> Vec<String> {
+    let from_top = |pattern: &String| {
+        let path = std::path::absolute(pattern)
+            .ok()
+            .filter(|_| pattern.contains(std::path::is_separator))?;
+        let (folder, real) = path
+            .ancestors()
+            .skip(1)
+            .find_map(|folder| Some((folder, dunce::canonicalize(folder).ok()?)))?;
+        let real = real.join(path.strip_prefix(folder).ok()?);
+        let name = path_to_name(real.strip_prefix(root).ok()?);
+        Some(format!("/{}", name.to_str_lossy())).filter(|anchored| anchored[1..] != *pattern)
+    };
+    patterns.iter().cloned().chain(patterns.iter().filter_map(from_top)).collect()
 }
 
 impl Exclusions {

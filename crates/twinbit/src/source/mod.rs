@@ -7,5 +7,5 @@ mod locate;
 mod walk;
 
 pub(crate) use self::annotations::{Annotations, Owner, Sources};
-pub(crate) use self::exclude::Exclusions;
+pub(crate) use self::exclude::{Exclusions, patterns_as_typed};
 pub(crate) use self::walk::{Listing, SourceFile};

@@ -61,8 +61,10 @@ impl Listing {
             walk.follow(link);
         }
         let mut listing = walk.listing;
-        listing.images.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        listing.text_files.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        for files in [&mut listing.images, &mut listing.text_files] {
+            keep_marks_of_lookalikes(files);
+            files.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        }
         Ok(listing)
     }
 
@@ -78,6 +80,17 @@ impl Listing {
     /// The position of an image in [`Listing::images`].
     pub fn position(&self, name: &[u8]) -> Option<usize> {
         self.images.binary_search_by(|image| image.name[..].cmp(name)).ok()
+    }
+}
+
+/// Files of one size and time, such as unpacked tiles, could take each other's names unnoticed. Only
+/// they keep their marks, since a copy of the folder has other marks and would be read again.
+fn keep_marks_of_lookalikes(files: &mut [SourceFile]) {
+    files.par_sort_unstable_by_key(|file| (file.state.size, file.state.modified));
+    for alike in files.chunk_by_mut(|a, b| a.state.as_copied() == b.state.as_copied()) {
+        if let [only] = alike {
+            only.state = only.state.as_copied();
+        }
     }
 }
 

@@ -20,14 +20,16 @@ impl Store {
             "SELECT image, text FROM items INDEXED BY own_items CROSS JOIN links ON image = id
                    WHERE import IS NULL AND view = ?";
         let stored: BTreeSet<_> = self.select(sql, [View::Image], |row| row.try_into())?;
-        for &link in stored.difference(wanted) {
-            self.execute("DELETE FROM links WHERE image = ? AND text = ?", link)?;
-        }
+        stored.difference(wanted).try_for_each(|&(image, text)| self.unlink(image, text))?;
         wanted.difference(&stored).try_for_each(|&(image, text)| self.link(image, text))
     }
 
     pub fn link(&self, image: ItemId, text: ItemId) -> Result<()> {
         self.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (image, text))
+    }
+
+    pub fn unlink(&self, image: ItemId, text: ItemId) -> Result<()> {
+        self.execute("DELETE FROM links WHERE image = ? AND text = ?", (image, text))
     }
 
     /// The texts that are linked to any of `images`.
@@ -51,11 +53,7 @@ impl Store {
             "SELECT item, label FROM items INDEXED BY own_items CROSS JOIN labels ON item = id
                    WHERE import IS NULL AND from_source";
         let stored: BTreeSet<(ItemId, String)> = self.select(sql, [], |row| row.try_into())?;
-        for (item, label) in stored.difference(wanted) {
-            let sql = "UPDATE labels SET from_source = 0 WHERE item = ? AND label = ?";
-            self.execute(sql, (item, label))?;
-            self.drop_if_unclaimed(*item, label)?;
-        }
+        stored.difference(wanted).try_for_each(|(item, label)| self.unlabel(*item, label))?;
         wanted.difference(&stored).try_for_each(|(item, label)| self.label(*item, label))
     }
 
@@ -68,6 +66,13 @@ impl Store {
         } else {
             self.set_member(Group::Label(label), item, true)
         }
+    }
+
+    /// Undoes [`label`](Self::label). A label that the user entered too stays.
+    pub fn unlabel(&self, item: ItemId, label: &str) -> Result<()> {
+        let sql = "UPDATE labels SET from_source = 0 WHERE item = ? AND label = ?";
+        self.execute(sql, (item, label))?;
+        self.drop_if_unclaimed(item, label)
     }
 
     pub fn labels_of(&self, id: ItemId) -> Result<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Store;
+use super::{Journal, Store};
 use crate::item::ItemId;
 use crate::{Result, View};
 
@@ -95,8 +95,8 @@ impl Store {
         record.editions().flat_map(files).collect()
     }
 
-    /// Deletes code files that no set names, and writes that were cut off. The folder may hold the
-    /// user's files too, so only names of twinbit's own making are touched.
+    /// Deletes code files that no set names, kept steps, and writes that were cut off. The folder may
+    /// hold the user's files too, so only names of twinbit's own making are touched.
     pub fn delete_stale_files(&self) -> Result<()> {
         let current: Vec<PathBuf> =
             self.code_sets()?.iter().flat_map(|record| self.code_files(record)).collect();
@@ -108,7 +108,8 @@ impl Store {
             let is_code_file = edition.is_some_and(|edition| {
                 View::ALL.iter().any(|&view| self.code_file(edition, view) == entry.path())
             });
-            if (is_code_file || name.starts_with(twinbit_core::sealed::TEMPORARY_PREFIX))
+            let is_partial = name.starts_with(twinbit_core::sealed::TEMPORARY_PREFIX);
+            if (is_code_file || is_partial || Journal::is_its_file(&name))
                 && !current.contains(&entry.path())
             {
                 // Windows refuses while a search has it mapped; the next update tries again.

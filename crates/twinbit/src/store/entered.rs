@@ -6,7 +6,7 @@ use crate::item::{ItemId, Name};
 
 impl Store {
     pub fn enter_label(&self, item: ItemId, label: &str) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO entered_labels SELECT id, ?, name, digest
+        let sql = "INSERT OR IGNORE INTO entered_labels SELECT id, ?, name, digest, 0
                    FROM items WHERE id = ?";
         self.execute(sql, (label, item))?;
         self.show_entered(item, label)
@@ -40,13 +40,14 @@ impl Store {
         }
     }
 
-    /// Gives labels without an item to the images above `after` that have their name or content.
+    /// Gives labels without an item to the images above `after` that have their content, or that
+    /// replaced their item. A name alone proves nothing later on, since cameras use names again.
     pub(super) fn adopt_entered_labels(&self, after: ItemId) -> Result<()> {
-        for same in ["name", "digest"] {
+        for (same, condition) in [("digest", "TRUE"), ("name", "NOT was_removed")] {
             let sql = format!(
                 "SELECT id, label, entered.rowid FROM items NOT INDEXED
                  CROSS JOIN entered_labels AS entered INDEXED BY orphans_by_{same} USING ({same})
-                 WHERE id > ? AND view = 0 AND item IS NULL"
+                 WHERE id > ? AND view = 0 AND item IS NULL AND {condition}"
             );
             let found: Vec<(ItemId, String, i64)> =
                 self.select(&sql, [after], |row| row.try_into())?;

@@ -26,6 +26,15 @@ pub(crate) enum Content<'a> {
     BareCode(&'a [u8]),
 }
 
+/// An imported item, as a later row of its name sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct EarlierItem {
+    pub id: ItemId,
+    pub digest: u128,
+    /// The import whose vector it has.
+    pub import: ImportId,
+}
+
 pub(crate) struct ImportedItem<'a> {
     pub import: ImportId,
     pub view: View,
@@ -57,16 +66,27 @@ impl Store {
         Ok(ids & self.ids(view)?)
     }
 
-    /// The id and digest of the item `name`, if it was imported.
-    pub fn imported(&self, view: View, name: &[u8]) -> Result<Option<(ItemId, u128)>> {
-        let sql = "SELECT id, digest FROM items WHERE view = ? AND name = ? AND import NOT NULL";
-        let read = |row: &rusqlite::Row| Ok((row.get(0)?, u128::from_be_bytes(row.get(1)?)));
+    /// The item `name`, if it was imported.
+    pub fn imported(&self, view: View, name: &[u8]) -> Result<Option<EarlierItem>> {
+        let sql = "SELECT id, digest, import FROM items
+                   WHERE view = ? AND name = ? AND import NOT NULL";
+        let read = |row: &rusqlite::Row| {
+            let (id, digest, import) = row.try_into()?;
+            Ok(EarlierItem { id, digest: u128::from_be_bytes(digest), import })
+        };
         Ok(self.db.prepare_cached(sql)?.query_row((view, name), read).optional()?)
     }
 
     /// Adds an item in place of any with the same name, and tells whether there was one.
     pub fn put_imported(&self, item: &ImportedItem, content: Content) -> Result<(ItemId, bool)> {
         let ImportedItem { import, view, name, digest, given_id, caption } = *item;
+        let (mut images, mut claims) = (Vec::new(), Vec::new());
+        if let Some(earlier) = self.id_of(view, name)? {
+            // A text is the caption of the same images, whatever its vector.
+            let sql = "SELECT image FROM links WHERE text = ?";
+            images = self.select(sql, [earlier], |row| row.get(0))?;
+            claims = self.claimants(earlier)?;
+        }
         let replaced = self.remove_named(view, name)?;
         self.execute(
             "INSERT INTO items (view, name, digest, import, given_id, caption) VALUES (?, ?, ?, ?, ?, ?)",
@@ -75,6 +95,8 @@ impl Store {
         let id = self.db.last_insert_rowid().cast_unsigned();
         self.set_place(id, view, name, true)?;
         self.set_member(Group::Import(import), id, true)?;
+        images.into_iter().try_for_each(|image| self.link(image, id))?;
+        claims.into_iter().filter(|&x| x != import).try_for_each(|other| self.claim(id, other))?;
         match content {
             Content::Vector(vector) => self.put_vector(id, vector)?,
             Content::BareCode(code) => {
@@ -82,6 +104,37 @@ impl Store {
             }
         }
         Ok((id, replaced))
+    }
+
+    /// Records that `import` has a row for another import's item.
+    pub fn claim(&self, item: ItemId, import: ImportId) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO claims VALUES (?, ?)", (item, import))
+    }
+
+    /// The imports that have a row for `item`, other than the one that it came from.
+    pub fn claimants(&self, item: ItemId) -> Result<Vec<ImportId>> {
+        self.select("SELECT import FROM claims WHERE item = ?", [item], |row| row.get(0))
+    }
+
+    /// Makes `import` give up its items and claims, except those in `kept`. Returns the items that
+    /// no import has a row for any more.
+    pub fn release(&self, import: ImportId, kept: &RoaringTreemap) -> Result<RoaringTreemap> {
+        let disclaim = "DELETE FROM claims WHERE item = ? AND import = ?";
+        let sql = "SELECT item FROM claims WHERE import = ?";
+        let claimed: RoaringTreemap = self.select(sql, [import], |row| row.get::<_, ItemId>(0))?;
+        (claimed - kept).iter().try_for_each(|item| self.execute(disclaim, (item, import)))?;
+        let mut unclaimed = RoaringTreemap::new();
+        for item in self.members(Group::Import(import))? - kept {
+            let Some(&heir) = self.claimants(item)?.first() else {
+                unclaimed.insert(item);
+                continue;
+            };
+            self.execute(disclaim, (item, heir))?;
+            self.execute("UPDATE items SET import = ? WHERE id = ?", (heir, item))?;
+            self.set_member(Group::Import(import), item, false)?;
+            self.set_member(Group::Import(heir), item, true)?;
+        }
+        Ok(unclaimed)
     }
 
     /// The id that the item's row had, if it was imported with one.

@@ -15,19 +15,49 @@ use crate::{Result, View};
 pub(crate) struct FileState {
     pub size: u64,
     pub modified: i64,
+    /// Tells it from other files of its size and time, or is zero.
+    pub mark: i64,
 }
 
 impl FileState {
     pub fn of(metadata: &std::fs::Metadata) -> Self {
-        let since_1970 =
-            metadata.modified().ok().map(|time| time.duration_since(std::time::UNIX_EPOCH));
-        let modified = match since_1970 {
-            Some(Ok(after)) => after.as_nanos() as i64,
-            Some(Err(before)) => (before.duration().as_nanos() as i64).wrapping_neg(),
-            None => 0,
-        };
-        Self { size: metadata.len(), modified }
+        Self {
+            size: metadata.len(),
+            modified: nanoseconds(metadata.modified()),
+            mark: mark(metadata),
+        }
     }
+
+    /// What a faithful copy has too.
+    pub fn as_copied(self) -> Self {
+        Self { mark: 0, ..self }
+    }
+
+    /// Reads the three columns from `first` on.
+    fn from_row(row: &rusqlite::Row, first: usize) -> rusqlite::Result<Self> {
+        let number = |at| row.get::<_, Option<i64>>(first + at).map(Option::unwrap_or_default);
+        Ok(Self { size: number(0)?.cast_unsigned(), modified: number(1)?, mark: number(2)? })
+    }
+}
+
+fn nanoseconds(time: std::io::Result<std::time::SystemTime>) -> i64 {
+    match time.map(|time| time.duration_since(std::time::UNIX_EPOCH)) {
+        Ok(Ok(after)) => after.as_nanos() as i64,
+        Ok(Err(before)) => (before.duration().as_nanos() as i64).wrapping_neg(),
+        Err(_) => 0,
+    }
+}
+
+/// When it was last changed or renamed. Inode numbers would not last from one mount to the next.
+#[cfg(unix)]
+fn mark(metadata: &std::fs::Metadata) -> i64 {
+    use std::os::unix::fs::MetadataExt;
+    metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn mark(metadata: &std::fs::Metadata) -> i64 {
+    nanoseconds(metadata.created())
 }
 
 #[derive(Clone, Copy)]
@@ -49,14 +79,11 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 impl Store {
     /// The items that came from the folder and its tables, and not from an import.
     pub fn own_items(&self, view: View) -> Result<HashMap<Name, KnownItem>> {
-        let sql = "SELECT name, id, hidden, size, modified, digest FROM items INDEXED BY own_items
-                   WHERE import IS NULL AND view = ?";
+        let sql = "SELECT name, id, hidden, digest, size, modified, mark
+                   FROM items INDEXED BY own_items WHERE import IS NULL AND view = ?";
         self.select(sql, [view], |row| {
-            let state = FileState {
-                size: row.get::<_, Option<_>>(3)?.unwrap_or(0),
-                modified: row.get::<_, Option<_>>(4)?.unwrap_or(0),
-            };
-            let digest = row.get::<_, Option<_>>(5)?.map_or(0, u128::from_be_bytes);
+            let state = FileState::from_row(row, 4)?;
+            let digest = row.get::<_, Option<_>>(3)?.map_or(0, u128::from_be_bytes);
             Ok((row.get(0)?, KnownItem { id: row.get(1)?, hidden: row.get(2)?, state, digest }))
         })
     }
@@ -131,12 +158,13 @@ impl Store {
         self.remove_named(view, name)?;
         let (state, digest) = file.unzip();
         self.execute(
-            "INSERT INTO items (view, name, size, modified, digest) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO items (view, name, size, modified, mark, digest) VALUES (?, ?, ?, ?, ?, ?)",
             (
                 view,
                 name,
                 state.map(|s| s.size),
                 state.map(|s| s.modified),
+                state.map(|s| s.mark),
                 digest.map(u128::to_be_bytes),
             ),
         )?;
@@ -164,8 +192,9 @@ impl Store {
         }
         for (id, name, state) in places {
             self.set_place(id, View::Image, name, true)?;
-            let sql = "UPDATE items SET name = ?, size = ?, modified = ?, hidden = 0 WHERE id = ?";
-            self.execute(sql, (name, state.size, state.modified, id))?;
+            let sql = "UPDATE items SET (name, size, modified, mark, hidden) = (?, ?, ?, ?, 0)
+                       WHERE id = ?";
+            self.execute(sql, (name, state.size, state.modified, state.mark, id))?;
         }
         Ok(())
     }
@@ -192,6 +221,15 @@ impl Store {
             "DELETE FROM renames WHERE current = (SELECT name FROM items WHERE id = ?)",
             [id],
         )?;
+        self.execute("UPDATE entered_labels SET was_removed = 1 WHERE item = ?", [id])?;
+        self.delete(id)
+    }
+
+    /// Removes an image in favour of `heir`, which has the same content and takes its entered labels.
+    pub fn merge(&self, id: ItemId, heir: ItemId) -> Result<()> {
+        let sql = "DELETE FROM entered_labels WHERE item = ? RETURNING label";
+        let labels: Vec<String> = self.select(sql, [id], |row| row.get(0))?;
+        labels.iter().try_for_each(|label| self.enter_label(heir, label))?;
         self.delete(id)
     }
 
@@ -216,16 +254,15 @@ impl Store {
 
     /// The failures of this version of twinbit.
     pub fn failures(&self) -> Result<HashMap<Name, Failure>> {
-        let sql = "SELECT name, size, modified, reason FROM failures WHERE version = ?";
+        let sql = "SELECT name, reason, size, modified, mark FROM failures WHERE version = ?";
         self.select(sql, [VERSION], |row| {
-            let state = FileState { size: row.get(1)?, modified: row.get(2)? };
-            Ok((row.get(0)?, Failure { state, reason: row.get(3)? }))
+            Ok((row.get(0)?, Failure { state: FileState::from_row(row, 2)?, reason: row.get(1)? }))
         })
     }
 
     pub fn put_failure(&self, name: &[u8], Failure { state, reason }: &Failure) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?)";
-        self.execute(sql, (name, state.size, state.modified, reason, VERSION))
+        let sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?)";
+        self.execute(sql, (name, state.size, state.modified, state.mark, reason, VERSION))
     }
 
     pub fn forget_failures(&self, names: &[Name]) -> Result<()> {

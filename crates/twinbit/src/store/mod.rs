@@ -8,6 +8,7 @@ mod groups;
 mod imports;
 mod integrity;
 mod items;
+mod journal;
 mod settings;
 mod vectors;
 mod words;
@@ -24,6 +25,7 @@ use self::groups::ChangedGroups;
 pub(crate) use self::groups::Group;
 pub(crate) use self::imports::{Content, ImportRecord, ImportedItem};
 pub(crate) use self::items::{Failure, FileState, KnownItem};
+pub(crate) use self::journal::{Journal, digest};
 pub(crate) use self::settings::Settings;
 use crate::{Error, Result};
 

@@ -17,6 +17,7 @@ CREATE TABLE items (
     name     BLOB NOT NULL,              -- the relative path, or the text
     size     INTEGER,                    -- of the file, in bytes
     modified INTEGER,                    -- nanoseconds since 1970
+    mark     INTEGER,                    -- its ctime if another file had its size and time, else 0
     digest   BLOB,                       -- XXH3-128 of the file or the imported row, big-endian
     hidden   INTEGER NOT NULL DEFAULT 0, -- its source is missing
     import   INTEGER REFERENCES imports, -- null for the folder's own items
@@ -28,6 +29,13 @@ CREATE TABLE items (
 CREATE INDEX own_items ON items (view) WHERE import IS NULL;
 CREATE INDEX hidden_items ON items (view) WHERE hidden;
 CREATE INDEX dated_items ON items (taken) WHERE taken NOT NULL;
+
+-- The further imports that have a row for an item.
+CREATE TABLE claims (
+    item   INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+    import INTEGER NOT NULL REFERENCES imports,
+    PRIMARY KEY (item, import)
+) STRICT, WITHOUT ROWID;
 
 -- The words of paths, texts and imported captions. Each commit adds those of its new items, and
 -- sets `worded_through` in `meta` to the last of them.
@@ -82,12 +90,14 @@ CREATE TABLE labels (
     PRIMARY KEY (item, label)
 ) STRICT, WITHOUT ROWID;
 
--- What the user entered. A row outlives its item, and passes to a new image of its name or digest.
+-- What the user entered. A row outlives its item, and passes to a new image of its digest or,
+-- if the item was replaced and not removed, of its name.
 CREATE TABLE entered_labels (
-    item   INTEGER REFERENCES items ON DELETE SET NULL,
-    label  TEXT NOT NULL,
-    name   BLOB NOT NULL,
-    digest BLOB,
+    item        INTEGER REFERENCES items ON DELETE SET NULL,
+    label       TEXT NOT NULL,
+    name        BLOB NOT NULL,
+    digest      BLOB,
+    was_removed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (item, label)
 ) STRICT;
 CREATE INDEX orphans_by_name ON entered_labels (name) WHERE item IS NULL;
@@ -108,6 +118,7 @@ CREATE TABLE failures (
     name     BLOB PRIMARY KEY,
     size     INTEGER NOT NULL,
     modified INTEGER NOT NULL,
+    mark     INTEGER NOT NULL,
     reason   TEXT NOT NULL,
     version  TEXT NOT NULL               -- of twinbit: a later one may read more formats
 ) STRICT, WITHOUT ROWID;

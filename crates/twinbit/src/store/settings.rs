@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     pub fingerprint: Option<u64>,
     /// Relative to the folder if it lies in it, so that they can move together.
     pub pairs: Option<PathBuf>,
+    /// The way from the folder to a table outside it, which is tried first.
+    pub pairs_nearby: Option<PathBuf>,
     pub labels_from_folders: bool,
     pub exclude: Vec<String>,
     pub classic: ClassicOptions,
@@ -53,6 +55,7 @@ impl Store {
             model: self.get("model")?,
             fingerprint: self.get("fingerprint")?.map(i64::cast_unsigned),
             pairs: path("pairs")?,
+            pairs_nearby: path("pairs_nearby")?,
             labels_from_folders: self.get("labels_from_folders")?.unwrap_or(false),
             exclude: exclude.split_terminator('\0').map(String::from).collect(),
         })
@@ -70,6 +73,7 @@ impl Store {
         self.set("fitted_texts", settings.fitted_on[1])?;
         self.set("fingerprint", settings.fingerprint.map(u64::cast_signed))?;
         self.set("pairs", settings.pairs.as_deref().map(path_to_name))?;
+        self.set("pairs_nearby", settings.pairs_nearby.as_deref().map(path_to_name))?;
         self.set("labels_from_folders", settings.labels_from_folders)?;
         self.set(
             "exclude",

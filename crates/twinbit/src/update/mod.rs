@@ -6,6 +6,7 @@
 mod embed;
 mod options;
 mod plan;
+mod recognize;
 mod refit;
 mod report;
 
@@ -88,7 +89,9 @@ impl Collection {
             former_names: &former_names,
         };
         let annotations = self.read_annotations(&settings, options, sources)?;
-        plan.add_texts(known, &annotations, pruning)?;
+        // What the user has just excluded must not wait for missing images to come back.
+        let excludes_more = settings.exclude.iter().any(|x| !remembered.exclude.contains(x));
+        plan.add_texts(known, &annotations, if excludes_more { Pruning::All } else { pruning })?;
 
         let has_no_model = settings.has_imports && settings.model.as_deref() == Some(NO_MODEL);
         if has_no_model {
@@ -104,6 +107,7 @@ impl Collection {
                 (&remembered, &mut settings),
                 (sources, &annotations),
                 missing,
+                (&self.store, digest),
                 progress,
             )?
             .map(Arc::new);
@@ -190,9 +194,10 @@ impl Collection {
             let is_new = options.pairs.is_some();
             let blame = if is_new { Error::Table } else { Error::RememberedTable };
             annotations.add_table(&table, sources).map_err(blame)?;
-            if let Some(first) =
-                annotations.unrelated_table.take().filter(|_| is_new && !listing.images.is_empty())
-            {
+            // A table outside the folder may be that of the folder's former place.
+            let must_match =
+                (is_new || !table.starts_with(&self.root)) && !listing.images.is_empty();
+            if let Some(first) = annotations.unrelated_table.take().filter(|_| must_match) {
                 return Err(Error::UnrelatedTable { table, first });
             }
         }
@@ -222,7 +227,7 @@ fn listing_digest(root: &Path, listing: &Listing, settings: &Settings) -> u64 {
         (&file.name, file.state).hash(&mut digest);
     }
     let table = settings.pairs.as_ref().and_then(|table| root.join(table).metadata().ok());
-    (table.as_ref().map(FileState::of), &settings.root).hash(&mut digest);
+    (table.map(|table| FileState::of(&table).as_copied()), &settings.root).hash(&mut digest);
     digest.finish()
 }
 

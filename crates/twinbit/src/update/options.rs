@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use crate::source::patterns_as_typed;
 use crate::store::Settings;
 use crate::{Error, Result};
 
@@ -31,22 +32,26 @@ impl UpdateOptions {
         settings.labels_from_folders =
             self.labels_from_folders.unwrap_or(settings.labels_from_folders);
         if self.forget_pairs {
-            settings.pairs = None;
+            (settings.pairs, settings.pairs_nearby) = (None, None);
         }
-        if let Some(given) = &self.pairs {
+        // A table that was moved or copied together with the folder.
+        let nearby = settings.pairs_nearby.as_ref().map(|table| root.join(table));
+        if let Some(given) = self.pairs.as_ref().or(nearby.as_ref().filter(|x| x.is_file())) {
             // The table itself may be a link; its paths count from where the user sees it.
             let absolute = std::path::absolute(given).map_err(Error::io(given))?;
             let folder =
                 dunce::canonicalize(absolute.parent().unwrap_or(root)).map_err(Error::io(given))?;
             let table = folder.join(absolute.file_name().unwrap_or_default());
             settings.pairs = Some(table.strip_prefix(root).unwrap_or(&table).into());
+            settings.pairs_nearby =
+                pathdiff::diff_paths(&table, root).filter(|_| !table.starts_with(root));
         }
         if self.forget_exclude {
             settings.exclude.clear();
         }
-        for pattern in &self.exclude {
-            if !settings.exclude.contains(pattern) {
-                settings.exclude.push(pattern.clone());
+        for pattern in patterns_as_typed(&self.exclude, root) {
+            if !settings.exclude.contains(&pattern) {
+                settings.exclude.push(pattern);
             }
         }
         Ok(settings)

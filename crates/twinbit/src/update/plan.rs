@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use twinbit_core::{Progress, Task, Unit};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::recognize::ByContent;
 use super::{Report, Skipped};
 use crate::item::{ItemId, Name};
 use crate::source::{Annotations, Exclusions, Listing, SourceFile};
@@ -36,6 +37,10 @@ pub(super) struct Plan<'a> {
     relocate: Vec<(ItemId, &'a SourceFile)>,
     set_hidden: Vec<(ItemId, bool)>,
     remove: Vec<ItemId>,
+    /// The images that stay, each with its digest and its name from now on.
+    staying: Vec<(u128, &'a Name, ItemId)>,
+    /// Images to be removed, each with a staying one of the same content.
+    merge: Vec<(ItemId, ItemId)>,
     /// The old and new names of the images that moved since the last update.
     moves: HashMap<Name, Name>,
     outdated_failures: Vec<Name>,
@@ -57,7 +62,6 @@ impl<'a> Plan<'a> {
         root: &Path,
         store: Option<&Store>,
         listing: &'a Listing,
-
         exclusions: &Exclusions,
         pruning: Pruning,
         progress: &dyn Progress,
@@ -74,13 +78,22 @@ impl<'a> Plan<'a> {
                 || offline.contains(name)
                 || folders.any(|folder| offline.contains(folder))
         };
+        let copies = plan.copies_of(&gone);
         for (name, item) in gone {
+            let is_excluded = exclusions.covers(&name);
             let remove = match pruning {
                 Pruning::Never => false,
-                Pruning::UnlessOffline => exclusions.covers(&name) || !may_be_offline(&name),
+                Pruning::UnlessOffline => is_excluded || !may_be_offline(&name),
                 Pruning::All => true,
             };
-            plan.retire(item, remove);
+            // Copying a file and deleting the original later is a move too.
+            match copies.closest(item.digest, &name).filter(|_| remove && !is_excluded) {
+                Some((current, heir)) => {
+                    plan.merge.push((item.id, heir));
+                    plan.moves.insert(name, current);
+                }
+                None => plan.retire(item, remove),
+            }
             *(if remove { &mut plan.report.removed } else { &mut plan.report.missing }) += 1;
         }
 
@@ -108,7 +121,10 @@ impl<'a> Plan<'a> {
         pruning: Pruning,
     ) -> Result<()> {
         // The captions of missing images may come back with them.
-        let remove = pruning != Pruning::Never && self.report.missing == 0;
+        let remove = match pruning {
+            Pruning::UnlessOffline => self.report.missing == 0,
+            pruning => pruning == Pruning::All,
+        };
         let known = known(store, View::Text)?;
         for text in annotations.texts.iter().filter(|text| !known.contains_key(text.as_bytes())) {
             if !is_imported(store, View::Text, text.as_bytes())? {
@@ -154,6 +170,7 @@ impl<'a> Plan<'a> {
     /// Makes every change that needs no embedding.
     pub fn apply(&self, store: &Store) -> Result<Report> {
         self.remove.iter().try_for_each(|&id| store.remove(id))?;
+        self.merge.iter().try_for_each(|&(id, heir)| store.merge(id, heir))?;
         store.relocate(self.relocate.iter().map(|&(id, file)| (id, &file.name[..], file.state)))?;
         store.put_renames(&self.moves)?;
         self.set_hidden.iter().try_for_each(|&(id, hidden)| store.set_hidden(id, hidden))?;
@@ -181,6 +198,7 @@ impl<'a> Plan<'a> {
                 failures.remove(&file.name);
             } else if let Some(item) = previous.filter(|item| item.state == file.state) {
                 self.show(item, true);
+                self.staying.push((item.digest, &file.name, item.id));
                 self.report.unchanged += 1;
             } else if !is_imported(store, View::Image, &file.name)? {
                 self.images.push(PendingImage { file, previous });
@@ -203,33 +221,32 @@ impl<'a> Plan<'a> {
     ) {
         let digests = self.digests_of_suspects(root, gone, progress);
         // The items whose file is gone or holds something else, and the files with new content.
-        let mut displaced: HashMap<u128, Vec<(Name, KnownItem)>> = HashMap::new();
-        let mut unexplained = Vec::new();
+        let (mut displaced, mut unexplained) = (gone.clone(), Vec::new());
         for (image, digest) in std::mem::take(&mut self.images).into_iter().zip(digests) {
             if let Some(item) = image.previous {
                 if Some(item.digest) == digest {
-                    self.relocate.push((item.id, image.file));
+                    self.find_again(item, image.file);
                     self.report.unchanged += 1;
                     continue;
                 }
-                displaced.entry(item.digest).or_default().push((image.file.name.clone(), item));
+                displaced.insert(image.file.name.clone(), item);
             }
             unexplained.push((image, digest));
         }
-        for (name, item) in &*gone {
-            displaced.entry(item.digest).or_default().push((name.clone(), *item));
-        }
+        let mut displaced: ByContent<_> =
+            displaced.into_iter().map(|(name, item)| (item.digest, name, item)).collect();
 
         let mut overwritten = Vec::new();
         for (image, digest) in unexplained {
-            let Some((former, item)) = digest.and_then(|x| displaced.get_mut(&x)?.pop()) else {
+            let Some((former, item)) = digest.and_then(|x| displaced.take(x, &image.file.name))
+            else {
                 self.images.push(image);
                 continue;
             };
             overwritten.extend(image.previous.map(|item| (&image.file.name, item.id)));
             gone.remove(&former);
             self.moves.insert(former, image.file.name.clone());
-            self.relocate.push((item.id, image.file));
+            self.find_again(item, image.file);
             self.report.moved += 1;
         }
         for image in &mut self.images {
@@ -238,6 +255,18 @@ impl<'a> Plan<'a> {
         overwritten.retain(|&(name, _)| !self.moves.contains_key(name));
         self.report.removed += overwritten.len();
         self.remove.extend(overwritten.into_iter().map(|(_, id)| id));
+    }
+
+    fn find_again(&mut self, item: KnownItem, file: &'a SourceFile) {
+        self.relocate.push((item.id, file));
+        self.staying.push((item.digest, &file.name, item.id));
+    }
+
+    /// The staying images that have the content of one that is `gone`.
+    fn copies_of(&self, gone: &HashMap<Name, KnownItem>) -> ByContent<ItemId> {
+        let digests: HashSet<u128> = gone.values().map(|item| item.digest).collect();
+        let copies = self.staying.iter().filter(|(digest, ..)| digests.contains(digest));
+        copies.map(|&(digest, name, id)| (digest, name.clone(), id)).collect()
     }
 
     /// The digest of each pending image that has the size of an item without a file.

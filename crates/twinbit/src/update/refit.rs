@@ -1,12 +1,14 @@
 //! Decides when the classic Embedder is fitted afresh, which means embedding everything again.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 use twinbit_classic::Classic;
 use twinbit_core::Progress;
 
 use crate::code_set::is_automatic;
 use crate::source::{Annotations, Sources};
-use crate::store::{Settings, Store};
+use crate::store::{Journal, Settings, Store};
 use crate::{Error, Result};
 
 /// A new Embedder, if one is due. `settings` then describe it.
@@ -15,6 +17,7 @@ pub(super) fn if_due(
     (remembered, settings): (&Settings, &mut Settings),
     (sources, annotations): (Sources, &Annotations),
     any_missing: bool,
+    (store_folder, listing_digest): (&Path, u64),
     progress: &dyn Progress,
 ) -> Result<Option<Classic>> {
     let counts = [sources.listing.images.len(), annotations.texts.len()].map(|count| count as u64);
@@ -41,7 +44,9 @@ pub(super) fn if_due(
     let path = |image: &crate::source::SourceFile| sources.root.join(image.name.to_path_lossy());
     let paths: Vec<_> = sources.listing.images.iter().map(path).collect();
     let texts: Vec<&str> = annotations.texts.iter().map(String::as_str).collect();
-    let embedder = settings.classic.open()?.fit(&paths, &texts, progress)?;
+    let work = (listing_digest, &texts, format!("{:?}", settings.classic));
+    let journal = Journal::new(store_folder, work, progress);
+    let embedder = settings.classic.open()?.fit(&paths, &texts, &journal)?;
     settings.fingerprint = Some(twinbit_embed::Embedder::fingerprint(&embedder));
     settings.fitted_on = counts;
     Ok(Some(embedder))

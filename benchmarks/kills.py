@@ -1,0 +1,65 @@
+"""How much work a `kill -9` costs on a large collection: `kills.py DATA [KILLS]`.
+
+Each command runs once unbroken. It is then killed at random moments, each time from the same
+state, and run again. The work redone is the time of both runs less that of the unbroken one.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from interfaces import write_rows
+
+ROWS = 100_000
+TWINBIT = [sys.executable, "-m", "twinbit"]
+COMMANDS = ["index items --vectors rows.npz", "train items --method djsah"]
+
+
+def seconds(line: str, folder: Path, patience: float | None = None) -> float:
+    start = time.perf_counter()
+    try:
+        command = [*TWINBIT, *line.split()]
+        subprocess.run(command, cwd=folder, timeout=patience, check=True, capture_output=True)
+    except subprocess.TimeoutExpired:
+        pass
+    return time.perf_counter() - start
+
+
+def codes(folder: Path) -> list[bytes]:
+    check = subprocess.check_output([*TWINBIT, "check", "items", "--json"], cwd=folder)
+    assert json.loads(check) == {"ok": True, "repaired": [], "damaged": []}
+    return [path.read_bytes() for path in sorted(folder.glob("items/.twinbit/*.codes"))]
+
+
+def restore(saved: Path, items: Path) -> None:
+    shutil.rmtree(items, ignore_errors=True)
+    shutil.copytree(saved, items)
+
+
+def main() -> None:
+    rng, kills = np.random.default_rng(0), int(sys.argv[2]) if len(sys.argv) > 2 else 3
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        items, saved = folder / "items", folder / "saved"
+        write_rows(Path(sys.argv[1]), ROWS, folder)
+        items.mkdir()
+        print("| Command | Unbroken, s | Killed at, s | Redone, s |\n|---|---|---|---|")
+        for line in COMMANDS:
+            restore(items, saved)
+            unbroken, expected = seconds(line, folder), codes(folder)
+            moments, redone = (np.arange(kills) + rng.random(kills)) / kills * unbroken, []
+            for moment in moments:
+                restore(saved, items)
+                redone.append(seconds(line, folder, moment) + seconds(line, folder) - unbroken)
+                assert codes(folder) == expected
+            lists = (", ".join(f"{value:.1f}" for value in row) for row in (moments, redone))
+            print(f"| `{line}` | {unbroken:.1f} | {' | '.join(lists)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
