@@ -2,6 +2,7 @@
 //! progress reports and a worker pipeline.
 
 mod dataset;
+pub mod image_names;
 pub mod interrupt;
 mod labels;
 mod matrix;

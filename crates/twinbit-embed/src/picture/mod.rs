@@ -13,6 +13,8 @@ use fast_image_resize::{PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage,
 };
+pub use twinbit_core::image_names::is_image_name;
+use twinbit_core::image_names::unreadable_extension;
 
 /// The most pixels that an image may declare: 16,384 squared, or 268 megapixels.
 pub const MAX_PIXELS: u64 = 1 << 28;
@@ -20,15 +22,6 @@ pub const MAX_PIXELS: u64 = 1 << 28;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Four samples of 16 bits for each pixel.
 const MAX_DECODED_BYTES: u64 = 8 * MAX_PIXELS;
-
-const READABLE: &[&str] = &[
-    "apng", "avif", "avifs", "bmp", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg",
-    "mpo", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
-];
-const KNOWN_BUT_UNREADABLE: &[&str] = &[
-    "arw", "cr2", "cr3", "dng", "exr", "jp2", "jxl", "nef", "orf", "pef", "psd", "raf", "rw2",
-    "srw", "svg",
-];
 
 /// Why an image file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -56,21 +49,11 @@ fn damaged(reason: impl ToString) -> PictureError {
     PictureError::Damaged(reason.to_string().trim().to_owned())
 }
 
-fn extension_among(path: &Path, extensions: &[&'static str]) -> Option<&'static str> {
-    let extension = path.extension()?;
-    extensions.iter().copied().find(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// Whether the name says that the file is an image, be it in a format that cannot be read.
-pub fn is_image_name(path: &Path) -> bool {
-    extension_among(path, READABLE).or(extension_among(path, KNOWN_BUT_UNREADABLE)).is_some()
-}
-
 /// The bytes of an image file.
 pub fn read(path: &Path) -> Result<Vec<u8>, PictureError> {
     let file = std::fs::File::open(path)?;
     // Camera RAW files are TIFF inside, and would decode to their tiny previews.
-    if let Some(extension) = extension_among(path, KNOWN_BUT_UNREADABLE) {
+    if let Some(extension) = unreadable_extension(path) {
         return Err(PictureError::Unsupported(extension.to_uppercase()));
     }
     let length = file.metadata()?.len();
