@@ -20,6 +20,7 @@ from PIL import ExifTags, Image, ImageOps
 ROOT = Path(__file__).parent.parent / "fixtures" / "inputs"
 MATRIX = np.array([[1.5, 0, -3], [4, 5, 0], [0, 0.25, 7], [8, 0, 9]])
 LABELS = ["cat", "dog", "cat", "bird"]
+INDEX = "__index_level_0__"
 CAPTIONS = ['un café, "très" léger', "a cup\non a table"]
 
 
@@ -42,7 +43,7 @@ def write_workbook(name: str, sheets: dict[str, list[list[Any]]]) -> None:
 def write_pairs() -> None:
     """In each: a.jpg with both captions and two labels, and b.jpg with the class 3."""
     labels = ["Food", "drink"]
-    records = [
+    records: list[dict[str, Any]] = [
         {"file_name": "a.jpg", "captions": CAPTIONS, "labels": labels, "width": 3},
         {"file_name": "b.jpg", "captions": None, "labels": ["3"], "width": 4},
     ]
@@ -57,12 +58,13 @@ def write_pairs() -> None:
     }
     sentences = [{"raw": caption, "tokens": caption.split()} for caption in CAPTIONS]
     karpathy = [
-        {"filepath": "val", "filename": "a.jpg", "sentences": sentences, "class": labels},
-        {"filepath": "val", "filename": "b.jpg", "sentences": [], "class": 3},
+        {"filepath": "", "filename": "a.jpg", "sentences": sentences, "class": labels},
+        {"filepath": "", "filename": "b.jpg", "sentences": [], "class": 3},
     ]
     for name, text in {
         "lines.jsonl": "\n".join(json.dumps(record) for record in records),
         "list.json": json.dumps(records, indent=1),
+        "by-column.json": json.dumps({key: [row[key] for row in records] for key in records[0]}),
         "coco.json": json.dumps(coco),
         "karpathy.json": json.dumps({"dataset": "coco", "images": karpathy}),
         "by-name.json": json.dumps(
@@ -82,6 +84,13 @@ def write_pairs() -> None:
         text = "".join(separator.join(row) + "\n" for row in rows)
         place(f"pairs-delimited/{name}").write_text(text, encoding="utf-8")
 
+    printed = repr(CAPTIONS).replace('"', '""')
+    text = f',caption,label\na.jpg,"{printed}",{np.array(labels)}\nb.jpg,[],"(3,)"\n'
+    place("pairs-delimited/pandas.csv").write_text(text, encoding="utf-8")
+
+    numbered = [{"id": 5, **sentence} for sentence in sentences]
+    columns = {"sentences": [numbered, []], "label": [labels, ["3"]], INDEX: ["a.jpg", "b.jpg"]}
+    pq.write_table(pa.table(columns), place("pairs-parquet/sentences.parquet"), store_schema=False)
     table = pa.Table.from_pylist(records)
     pq.write_table(table, place("pairs-parquet/lists.parquet"), store_schema=False)
     images = [{"bytes": b"\xff\xd8", "path": name} for name in ("a.jpg", "b.jpg")]
@@ -135,6 +144,13 @@ def write_matrices() -> None:
     pq.write_table(pa.table(columns), place("parquet/columns.parquet"), store_schema=False)
     lists = pa.table({"image": MATRIX.tolist(), "labels": [[name] for name in LABELS]})
     pq.write_table(lists, place("parquet/lists.parquet"), compression="none", store_schema=False)
+    files = [f"{name}.jpg" for name in "abcd"]
+    ids = {"Unnamed: 0": range(4), "image_id": range(100, 104), INDEX: files}
+    one_hot = np.eye(3, dtype=int)[[1, 2, 1, 0]].tolist()
+    frame = pa.table({**ids, **dict(zip("abc", MATRIX.T, strict=True)), "labels": one_hot})
+    pq.write_table(frame, place("parquet/pandas.parquet"), store_schema=False)
+    rows = [f"{n},{n},{','.join(map(str, row))},{LABELS[n]}" for n, row in enumerate(MATRIX)]
+    place("features/pandas.csv").write_text("\n".join([",Unnamed: 0,0,1,2,label", *rows, ""]))
     np.savetxt(place("features/spaces.txt"), MATRIX, fmt="%g", header="a b c")
     np.savetxt(place("features/commas.csv"), MATRIX, "%g", ",", header="a,b,c", comments="")
     rows = [f"{n};" + ";".join(map(str, row)).replace(".", ",") for n, row in enumerate(MATRIX)]
@@ -148,6 +164,7 @@ def write_labels() -> None:
         "names.txt": LABELS,
         "column.csv": ["id,Label", *(f'{n},"{name}"' for n, name in enumerate(LABELS))],
         "numbers.txt": ["0", "1", "0", "2"],
+        "series.csv": ["species", *LABELS],
         "matrix.csv": ["1;0;0", "0;1;0", "1;0;0", "0;0;1"],
         "records.jsonl": [json.dumps({"label": name}) for name in LABELS],
     }.items():

@@ -25,3 +25,11 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<String, Error> {
     }
     Ok(text.into_owned())
 }
+
+/// The number in a cell. A comma that is left in it is a decimal comma.
+pub(crate) fn number(cell: &str) -> Option<f32> {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok().or_else(|| {
+        let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell));
+        truth.map(|truth| truth as f32)
+    })
+}

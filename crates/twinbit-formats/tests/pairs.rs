@@ -6,7 +6,7 @@ use twinbit_testkit::fixtures;
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Pair>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
-    pairs::read(file.path()).map_err(|error| error.reason)
+    pairs::read(file.path()).map(|table| table.pairs).map_err(|error| error.reason)
 }
 
 fn pair(image: Option<&str>, texts: &[&str], labels: &[&str]) -> Pair {
@@ -74,6 +74,8 @@ fn ambiguous_tables_name_the_cause() {
         ("a.jpg,a dog in snow\nb.jpg,a cat, asleep\nc.jpg,a bird on a wire", "line 2 has 3 cells"),
         ("PK\x03\x04\0\0", "damaged"),
         ("image\0", "not text"),
+        ("image,label\na.jpg,[0 0 0 ... 0 0 1]", "cut short"),
+        (r#"{"image": ["a.jpg", "b.jpg"], "text": ["one"]}"#, "record 1: it lists several images"),
         ("{\"image\": \"a.jpg\"}\n{\"image\": }", "line 2"),
         (r#"{"left": 1, "right": 2}"#, "no key has a known name"),
         (r#"{"text": {"en": "a dog"}}"#, "record 1: `text` holds an object"),
@@ -121,4 +123,68 @@ fn a_label_matrix_gives_the_numbers_of_its_columns() {
     ] {
         assert_eq!(read(table).unwrap(), expected, "{table}");
     }
+}
+
+#[test]
+fn printed_lists_are_read_as_lists() {
+    let expected = [pair(Some("a.jpg"), &["it's a dog, é", "a pup"], &["hot dog", "y"])];
+    for (captions, labels) in [
+        (r#"["it's a dog, é", 'a pup']"#, "['hot dog' 'y']"),
+        ("['it\\'s a dog, \\xe9'\n 'a pup' None]", "('hot dog', 'y')"),
+        (r#"[np.str_("it's a dog, \u00e9"), np.str_('a pup')]"#, "[hot dog, y]"),
+    ] {
+        let table =
+            format!("image,text,label\na.jpg,\"{}\",\"{labels}\"", captions.replace('"', "\"\""));
+        assert_eq!(read(&table).unwrap(), expected, "{table}");
+    }
+    for caption in ["[laughs]", "('Tis he')", "[1]", "['open]"] {
+        assert_eq!(read(format!("text\n{caption}")).unwrap()[0].texts, [caption]);
+    }
+}
+
+#[test]
+fn file_names_are_found_in_any_column_and_layout() {
+    let expected = [pair(Some("a.jfif"), &["one"], &[]), pair(Some("b.png"), &["two"], &[])];
+    for table in [
+        ",text\na.jfif,one\nb.png,two",
+        "file_name,prompt\na.jfif,one\nb.png,two",
+        r#"{"image": ["a.jfif", "b.png"], "text": ["one", "two"], "version": 2}"#,
+        r#"{"image": {"4": "a.jfif", "0": "b.png"}, "text": {"4": "one", "0": "two"}}"#,
+        r#"{"text": {"a.jfif": "one", "b.png": "two"}}"#,
+        r#"{"description": "A set", "data": [{"file": "a.jfif", "text": "one"}, {"file": "b.png", "text": "two"}]}"#,
+        r#"{"file_name": "a.jfif", "caption": "one", "annotations": [{"bbox": [1]}]}
+           {"file_name": "b.png", "caption": "two", "annotations": [{"bbox": [1]}]}"#,
+    ] {
+        assert_eq!(read(table).unwrap(), expected, "{table}");
+    }
+    assert_eq!(read(",text\n0,one").unwrap(), [pair(None, &["one"], &[])]);
+    let karpathy = r#"{"images": [{"filepath": "val", "filename": "a.jpg"}]}"#;
+    assert_eq!(read(karpathy).unwrap(), [pair(Some("val/a.jpg"), &[], &[])]);
+}
+
+#[test]
+fn tables_of_classes_need_no_texts() {
+    let labels = |table: &str| -> Vec<String> {
+        let pairs = read(table).unwrap();
+        assert_eq!(pairs[0].image.as_deref(), Some("a.png"), "{table}");
+        pairs.iter().map(|pair| pair.labels.join("|")).collect()
+    };
+    for header in ["image_id,label", "id,label", ",label", "filename,class_id"] {
+        assert_eq!(labels(&format!("{header}\na.png,3\nb.png,-1")), ["3", ""]);
+    }
+    assert_eq!(labels("filename, Cat, dog\na.png, 1, 1\nb.png, 0, 1"), ["cat|dog", "dog"]);
+    assert_eq!(labels("image,label\na.png,[0 1 0]\nb.png,[1. 0. 1.]"), ["2", "1|3"]);
+}
+
+#[test]
+fn columns_that_may_hold_what_is_missing_are_named() {
+    let notes = |table: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), table).unwrap();
+        pairs::read(file.path()).unwrap().notes.concat()
+    };
+    for table in ["id,file,breed\n1,a.png,pug", r#"{"file": "a.png", "breed": "pug"}"#] {
+        assert!(notes(table).contains("ignored: `breed`; if one holds texts or labels"), "{table}");
+    }
+    assert_eq!(notes("image,text,label,width\na.png,a dog,pug,3"), "");
 }

@@ -69,6 +69,10 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
         ("a.mat", long_name, AS_IS, "longer than it can be"),
         ("a.vec", b"4000000000 4000000000\nword \0\0\0\0".to_vec(), AS_IS, "cut short"),
     ];
+    let repeats = MatrixRef::parse(fixtures::path("inputs/oversized/repeats.parquet").as_os_str());
+    let view = MatrixRef::parse(fixtures::path("inputs/numpy/half.npy").as_os_str());
+    let as_labels = assemble_dataset(&[("image".into(), view)], Some(&repeats)).err().unwrap();
+    assert!(as_labels.reason.contains("unpacks to more than 2 GiB"), "{as_labels}");
     for (name, bytes, length, cause) in cases {
         let path = folder.path().join(name);
         std::fs::write(&path, &bytes).unwrap();

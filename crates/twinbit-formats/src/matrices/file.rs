@@ -7,11 +7,11 @@ use super::fault::{Fault, Origin, listing};
 use super::grid::{Array, Grid, Shape};
 use super::names::{self, LABELS};
 use super::parquet::Parquet;
-use super::sequence::{CellSequence, RowSequence};
+use super::sequence::{CellSequence, RowSequence, number_cells};
 use super::table::Table;
 use super::{mat, numpy};
 use crate::table::{self, Content};
-use crate::{Error, pairs};
+use crate::{Error, columns, pairs};
 
 /// Whether `path` names a `.mat` or `.npz` file, which can hold a whole data set.
 pub fn is_matrix_archive(path: &Path) -> bool {
@@ -137,21 +137,30 @@ impl MatrixFile {
         Ok(Loaded { origin, content })
     }
 
-    /// The names of the variables or columns that have several numbers a row, and of those that
-    /// [`Self::cell_sequence`] reads.
-    pub fn matrices_and_cells(&mut self) -> (Vec<String>, Vec<String>) {
+    /// The variables or columns that have several features a row.
+    pub fn matrix_names(&mut self) -> Vec<String> {
         match &mut self.format {
-            Format::Parquet(file) => file.matrices_and_cells(),
+            Format::Parquet(file) => file.matrix_names(),
             Format::Archive(archive) => {
-                let (matrices, mut others): (Vec<_>, Vec<_>) =
-                    archive.names().into_iter().partition(|name| {
-                        archive.numeric_shape(name).is_some_and(|shape| shape.columns > 1)
-                    });
-                // Those that cannot be read stay, so that pickled paths are refused and not ignored.
-                others.retain(|name| !matches!(archive.cell_sequence(name), Ok(None)));
-                (matrices, others)
+                let mut names = archive.names();
+                names.retain(|name| is_feature_matrix(archive.as_mut(), name));
+                names
             }
-            Format::Npy | Format::Table(_) | Format::Json(_) => Default::default(),
+            Format::Npy | Format::Table(_) | Format::Json(_) => Vec::new(),
+        }
+    }
+
+    /// Those that may name or describe the rows. Text tables know them once they are loaded.
+    pub fn cell_names(&mut self) -> Vec<String> {
+        match &mut self.format {
+            Format::Parquet(file) => file.cell_names(),
+            Format::Archive(archive) => {
+                let mut names = archive.names();
+                names.retain(|name| !is_feature_matrix(archive.as_mut(), name));
+                names
+            }
+            Format::Table(table) => table.cell_names(),
+            Format::Npy | Format::Json(_) => Vec::new(),
         }
     }
 
@@ -160,6 +169,7 @@ impl MatrixFile {
         &mut self,
         variable: Option<&str>,
         role: Role,
+        notes: &mut Vec<String>,
     ) -> Result<Loaded<(Shape, RowSequence)>, Error> {
         let origin = Origin { path: self.path.clone(), variable: variable.map(str::to_owned) };
         let streamed = match (&mut self.format, variable) {
@@ -172,7 +182,7 @@ impl MatrixFile {
             return Ok(Loaded { origin, content });
         }
         let Loaded { origin, content: mut grid } =
-            self.load(variable, role, &mut Vec::new())?.into_numbers()?;
+            self.load(variable, role, notes)?.into_numbers()?;
         // A plain list of numbers is one vector.
         if grid.shape.columns == 1 {
             grid.transpose();
@@ -182,16 +192,41 @@ impl MatrixFile {
         Ok(Loaded { origin, content: (shape, rows) })
     }
 
-    /// The length and the cells of a variable or column.
-    pub fn cell_sequence(&mut self, name: &str) -> Result<Loaded<(usize, CellSequence)>, Error> {
+    /// The length and the cells of a variable or column for `count` rows, if it has cells.
+    pub fn cell_sequence(
+        &mut self,
+        name: &str,
+        count: usize,
+    ) -> Result<Option<Loaded<(usize, CellSequence)>>, Error> {
         let origin = Origin { path: self.path.clone(), variable: Some(name.into()) };
         let cells = match &mut self.format {
             Format::Parquet(file) => file.cell_sequence(name),
-            Format::Archive(archive) => archive.cell_sequence(name),
-            Format::Npy | Format::Table(_) | Format::Json(_) => Ok(None),
+            Format::Archive(archive) => archive_cells(archive.as_mut(), name, count),
+            Format::Table(table) => Ok(table.cell_sequence(name).map(|cells| (count, cells))),
+            Format::Npy | Format::Json(_) => Ok(None),
         };
-        let cells = cells.and_then(|cells| cells.ok_or_else(|| Fault::damaged("it has changed")));
-        cells.map_err(|fault| origin.error(fault)).map(|content| Loaded { origin, content })
+        let cells = cells.map_err(|fault| origin.error(fault))?;
+        Ok(cells.map(|content| Loaded { origin, content }))
+    }
+}
+
+fn is_feature_matrix(archive: &mut dyn Archive, name: &str) -> bool {
+    !columns::is_label(name) && archive.numeric_shape(name).is_some_and(|shape| shape.columns > 1)
+}
+
+/// Labels may be any numbers. Ids may not, since they would lose digits as floats.
+fn archive_cells(
+    archive: &mut dyn Archive,
+    name: &str,
+    count: usize,
+) -> Result<Option<(usize, CellSequence)>, Fault> {
+    let cells = archive.cell_sequence(name)?;
+    if cells.is_some() || !columns::is_label(name) || archive.numeric_shape(name).is_none() {
+        return Ok(cells);
+    }
+    match archive.load(name)? {
+        Array::Numbers(grid) => number_cells(grid, count),
+        Array::Strings(_) => Ok(None),
     }
 }
 
@@ -233,7 +268,7 @@ fn open_table(path: &Path) -> Result<Format, Fault> {
             Ok(Format::Table(Table::tab_separated(sheets.pop().ok_or(Fault::Empty)?.1)))
         }
         json @ Content::Json(_) => {
-            let pairs = pairs::parse(json).map_err(Fault::Unusable)?;
+            let pairs = pairs::parse(json).map_err(Fault::Unusable)?.pairs;
             Ok(Format::Json(pairs.into_iter().map(|pair| pair.labels.join(",")).collect()))
         }
     }

@@ -8,7 +8,7 @@ use super::fault::{Origin, listing};
 use super::file::Loaded;
 use super::grid::Array;
 use crate::Error;
-use crate::pairs::split_labels;
+use crate::labels::{LabelForm, flag, split_labels};
 
 /// From here on, `f32` cannot tell neighbouring whole numbers apart.
 const CLASS_LIMIT: f32 = (1 << 24) as f32;
@@ -28,8 +28,16 @@ impl LabelPart {
     pub fn read(Loaded { origin, content }: Loaded<Array>) -> Result<Self, Error> {
         match content {
             Array::Strings(rows) => {
-                let labels = Labels::from_rows(rows.iter().map(|row| split_labels(row)));
-                Ok(Self { origin, labels, columns: None })
+                let mut form = LabelForm::default();
+                for row in &rows {
+                    form.see(&split_labels(row)).map_err(|cause| origin.error(cause))?;
+                }
+                let labels = Labels::from_rows(rows.iter().map(|row| {
+                    let mut row = split_labels(row);
+                    form.resolve(&mut row);
+                    row
+                }));
+                Ok(Self { origin, labels, columns: form.matrix_columns() })
             }
             Array::Numbers(grid) => Self::from_numbers(grid.into_rows(&origin)?.as_ref(), origin),
         }
@@ -74,25 +82,21 @@ fn from_class_numbers(source: &dyn RowSource, origin: &Origin) -> Result<Labels,
         if value.fract() != 0.0 || !(-1.0..CLASS_LIMIT).contains(&value) {
             return Err(format!("row {row} holds {value}, which is not a class number"));
         }
-        numbers.push(value as i32);
+        numbers.push(value);
         Ok(())
     })?;
-    // Beside 1 alone, -1 is the other class. Elsewhere it marks a row without a label.
-    if numbers.iter().all(|number| number.abs() == 1) {
-        numbers.iter_mut().for_each(|number| *number = (*number).max(0));
-    }
-    Ok(Labels::from_rows(numbers.iter().map(|&number| (number >= 0).then(|| number.to_string()))))
+    let has_negative_class = LabelForm::of_numbers(numbers.chunks(1)).is_minus_one_a_class();
+    // As class 0, it sorts first.
+    let name = |&x: &f32| (x >= 0.0 || has_negative_class).then(|| (x as u32).to_string());
+    Ok(Labels::from_rows(numbers.iter().map(name)))
 }
 
 fn from_indicators(source: &dyn RowSource, origin: &Origin) -> Result<Labels, Error> {
     let (mut classes, mut starts) = (Vec::new(), vec![0]);
     for_each_row(source, origin, |row, values| {
         for (class, &value) in (1_u32..).zip(values) {
-            if value == 1.0 {
-                classes.push(class);
-            } else if value != 0.0 && value != -1.0 {
-                return Err(format!("row {row} holds {value}, but a label matrix holds 0 and 1"));
-            }
+            let refuse = || format!("row {row} holds {value}, but a label matrix holds 0 and 1");
+            classes.extend(flag(value).ok_or_else(refuse)?.then_some(class));
         }
         starts.push(classes.len());
         Ok(())

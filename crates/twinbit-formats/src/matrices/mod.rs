@@ -23,11 +23,10 @@ mod table;
 mod vectors;
 
 pub use dataset::{assemble_dataset, open_dataset, open_rows};
-pub(crate) use fault::{Fault, contain};
+pub(crate) use fault::{Fault, contain, listing};
 pub use file::is_matrix_archive;
 pub use labels::numeric_labels;
 pub use numpy::npy_bytes;
 pub(crate) use parquet::Parquet;
 pub use reference::MatrixRef;
-pub(crate) use sequence::CellSequence;
 pub use vectors::{RowFacts, VectorBatch, VectorFiles};

@@ -30,3 +30,27 @@ impl Grid {
         }))
     }
 }
+
+/// The numbers in one cell as text. NaN stands for a missing value.
+pub fn print_numbers(numbers: &[f32]) -> Vec<String> {
+    numbers.iter().filter(|number| !number.is_nan()).map(f32::to_string).collect()
+}
+
+/// The cells of numbers for `count` items, which may run along either side, and how many there are.
+pub fn number_cells(mut grid: Grid, count: usize) -> Result<Option<(usize, CellSequence)>, Fault> {
+    if grid.shape.rows != count && grid.shape.columns == count {
+        grid.transpose();
+    }
+    let shape = grid.shape;
+    let values = match grid.storage {
+        Storage::Dense(values, Order::RowMajor) => values,
+        Storage::Dense(values, Order::ColumnMajor) => to_row_major(&values, shape)?,
+        Storage::Sparse(_) | Storage::Streamed(..) => return Ok(None),
+    };
+    let mut rows = 0..shape.rows;
+    let next = move |count| {
+        let cell = |row| print_numbers(&values[row * shape.columns..][..shape.columns]);
+        Ok(rows.by_ref().take(count).map(cell).collect())
+    };
+    Ok(Some((shape.rows, Box::new(next))))
+}

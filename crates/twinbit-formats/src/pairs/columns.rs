@@ -1,118 +1,81 @@
 //! Which columns hold images, texts and labels, in a table of any format.
 
-use super::{Pair, normalize_label, split_labels};
-
-/// Column names without case, digits, punctuation or a plural s. For the image, earlier names win.
-const IMAGE_NAMES: &[&str] = &[
-    "imagepath",
-    "imgpath",
-    "filepath",
-    "path",
-    "imagefile",
-    "imagefilename",
-    "filename",
-    "file",
-    "image",
-    "img",
-    "imagename",
-    "photo",
-    "picture",
-];
-const TEXT_NAMES: &[&str] = &[
-    "text",
-    "caption",
-    "description",
-    "title",
-    "sentence",
-    "comment",
-    "tag",
-    "keyword",
-    "alttext",
-];
-const LABEL_NAMES: &[&str] = &["label", "class", "classes", "classname", "category", "categories"];
-
-const NUMBER_WORDS: &[&str] = &["id", "index", "number", "count", "length", "score"];
-
-const IMAGE_EXTENSIONS: &[&str] = &[
-    "jpg", "jpeg", "png", "gif", "webp", "tif", "tiff", "bmp", "heic", "heif", "avif", "ppm", "pgm",
-];
+use super::Pair;
+use crate::columns::{self, PATHS, PICTURES, holds_images, is_image_name, without_caption_number};
+use crate::labels::{flag, normalize_label, split_labels};
+use crate::printed_list;
+use crate::text::number;
 
 /// What to do about a table without a usable column.
 pub const NAME_THEM: &str =
     "`image`, `text` and `label`, of which `label` and one other may be left out";
 
-fn simplify(name: &str) -> String {
-    let letters: String = name.chars().filter(|c| c.is_alphabetic()).collect();
-    letters.to_lowercase().trim_end_matches('s').to_owned()
-}
-
-fn is_among(simplified: &str, known: &[&str]) -> bool {
-    known.iter().any(|known| known.trim_end_matches('s') == simplified)
-}
-
-/// Whether a column of this name holds labels.
-pub fn is_label_name(name: &str) -> bool {
-    is_among(normalize_label(name).trim_end_matches('s'), LABEL_NAMES)
-}
-
-/// `cell` without the `#3` by which Flickr's caption files number an image's captions.
-fn without_caption_number(cell: &str) -> &str {
-    match cell.rsplit_once('#') {
-        Some((name, number)) if number.parse::<u8>().is_ok() => name,
-        _ => cell,
-    }
-}
-
-/// Whether `cell` ends like the name of an image file.
-pub fn is_image_name(cell: &str) -> bool {
-    without_caption_number(cell).rsplit_once('.').is_some_and(|(_, extension)| {
-        IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-    })
-}
+/// Beside a column of file names, these hold the folder.
+const FOLDERS: &[&str] = &["filepath", "path", "imagepath", "imgpath"];
 
 /// Positions of columns.
 #[derive(Default)]
 pub struct Columns {
     /// The best first.
     pub images: Vec<usize>,
+    pub folder: Option<usize>,
     pub texts: Vec<usize>,
     pub labels: Vec<usize>,
+    /// Columns of 0 and 1, each with the class that it is named after.
+    pub classes: Vec<(usize, String)>,
 }
 
 impl Columns {
-    pub fn from_header(cells: &[String]) -> Self {
-        let names: Vec<String> = cells.iter().map(|cell| simplify(cell)).collect();
-        let named = |known: &[&str]| {
-            (0..cells.len()).filter(|&column| is_among(&names[column], known)).collect::<Vec<_>>()
+    /// `sample` gives the first values in a column.
+    pub fn find(names: &[String], mut sample: impl FnMut(usize) -> Vec<String>) -> Self {
+        let mut found = Self {
+            images: columns::ranked(names, &[PATHS, PICTURES].concat()),
+            folder: columns::ranked(names, FOLDERS).first().copied(),
+            texts: columns::texts(names),
+            labels: columns::labels(names),
+            classes: Vec::new(),
         };
-        // Failing an exact name, `caption_en` will do, but `caption_id` will not.
-        let named_or_qualified = |known: &[&str]| {
-            let qualifies = |&column: &usize| {
-                let words: Vec<String> =
-                    cells[column].split(['_', '-', ' ', '.']).map(simplify).collect();
-                words.len() == 2
-                    && words.iter().any(|word| is_among(word, known))
-                    && !is_among(&words[1], NUMBER_WORDS)
-            };
-            Some(named(known))
-                .filter(|exact| !exact.is_empty())
-                .unwrap_or_else(|| (0..cells.len()).filter(qualifies).collect())
-        };
-        Self {
-            images: IMAGE_NAMES.iter().flat_map(|&name| named(&[name])).collect(),
-            texts: named_or_qualified(TEXT_NAMES),
-            labels: named_or_qualified(LABEL_NAMES),
+        if found.images.is_empty() {
+            found.images.extend(found.unused(names).find(|&x| holds_images(&sample(x))));
         }
+        found
     }
 
-    /// Whatever a column of file names is called, it holds the images if no other does.
-    pub fn find_images<'a>(&mut self, first_row: impl IntoIterator<Item = &'a str>) {
-        if self.images.is_empty() {
-            let holds_images = |(column, cell)| {
-                (is_image_name(cell) && !self.texts.contains(&column)).then_some(column)
-            };
-            self.images.extend(first_row.into_iter().enumerate().find_map(holds_images));
+    /// Roboflow's tables have nothing but the image and a column for each class.
+    pub fn with_classes(
+        mut self,
+        names: &[String],
+        mut sample: impl FnMut(usize) -> Vec<String>,
+    ) -> Self {
+        let others: Vec<usize> = self.ignored(names).collect();
+        let holds_flags = |&column: &usize| {
+            let cells = sample(column);
+            !cells.is_empty() && cells.iter().all(|cell| number(cell).and_then(flag).is_some())
+        };
+        let has_only_images = self.texts.is_empty() && self.labels.is_empty();
+        if has_only_images && others.len() > 1 && others.iter().all(holds_flags) {
+            self.classes = others.into_iter().map(|x| (x, normalize_label(&names[x]))).collect();
         }
+        self
+    }
+
+    /// The columns that are read, in rising order.
+    pub fn used(&self) -> Vec<usize> {
+        let mut used = [&self.images[..], &self.texts, &self.labels].concat();
+        used.extend(self.classes.iter().map(|(column, _)| column));
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
+    fn unused(&self, names: &[String]) -> impl Iterator<Item = usize> + use<> {
+        let used = self.used();
+        (0..names.len()).filter(move |column| used.binary_search(column).is_err())
+    }
+
+    /// The columns that are not read, and might hold texts or labels.
+    pub fn ignored(&self, names: &[String]) -> impl Iterator<Item = usize> {
+        self.unused(names).filter(|&column| !columns::names_rows(&names[column]))
     }
 
     pub fn known(&self) -> usize {
@@ -123,23 +86,41 @@ impl Columns {
         !self.images.is_empty() || !self.texts.is_empty()
     }
 
-    /// A row's pair. `cell` gives the values in a column: none for a null, several for a list.
-    pub fn pair(&self, mut cell: impl FnMut(usize) -> Vec<String>) -> Pair {
+    /// A row's pair, or why it has none. `cell` gives the values in a column: none for a null,
+    /// several for a list.
+    pub fn pair(&self, mut cell: impl FnMut(usize) -> Vec<String>) -> Result<Pair, &'static str> {
         let mut values = |columns: &[usize]| -> Vec<String> {
             let values = columns.iter().flat_map(|&column| cell(column));
             values.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty()).collect()
         };
-        let images = values(&self.images);
-        let file_name = images.iter().find(|cell| is_image_name(cell));
-        // A data frame saves a list of captions as its source code.
-        let listed = |text: String| serde_json::from_str(&text).unwrap_or_else(|_| vec![text]);
-        let texts = values(&self.texts).into_iter().flat_map(listed);
-        Pair {
-            image: file_name
-                .map(|name| without_caption_number(name).into())
-                .or(images.into_iter().next()),
-            texts: texts.filter(|text| !text.trim().is_empty()).collect(),
-            labels: values(&self.labels).iter().flat_map(|cell| split_labels(cell)).collect(),
+        let images: Vec<Vec<String>> = self.images.iter().map(|&x| values(&[x])).collect();
+        if images.iter().any(|list| list.iter().filter(|x| is_image_name(x)).count() > 1) {
+            return Err("it lists several images; give each a row of its own");
         }
+        let listed = |text: String| printed_list::strings(&text).unwrap_or_else(|| vec![text]);
+        let texts = values(&self.texts).into_iter().flat_map(listed);
+        let mut labels: Vec<_> =
+            values(&self.labels).iter().flat_map(|cell| split_labels(cell)).collect();
+        for (column, class) in &self.classes {
+            let is_set = values(&[*column]).iter().any(|x| number(x).is_some_and(|x| x > 0.0));
+            labels.extend(is_set.then(|| class.clone()));
+        }
+        Ok(Pair {
+            image: image(images.concat(), values(self.folder.as_slice()).pop()),
+            texts: texts.map(|x| x.trim().to_owned()).filter(|x| !x.is_empty()).collect(),
+            labels,
+        })
     }
+}
+
+/// The best of the `cells` that stand for a row's image.
+fn image(cells: Vec<String>, folder: Option<String>) -> Option<String> {
+    let Some(name) = cells.iter().find(|cell| is_image_name(cell)) else {
+        return cells.into_iter().next();
+    };
+    let name = without_caption_number(name);
+    Some(match folder.filter(|folder| !is_image_name(folder) && !name.contains(['/', '\\'])) {
+        Some(folder) => format!("{}/{name}", folder.trim_end_matches(['/', '\\'])),
+        None => name.into(),
+    })
 }

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use super::Pair;
-use super::columns::{Columns, NAME_THEM, is_image_name};
+use super::columns::{Columns, NAME_THEM};
+use super::ignored::Ignored;
+use crate::columns::{SAMPLE_ROWS, is_image_name};
 use crate::delimited::{self, Row, SEPARATORS};
-
-/// The header is looked for among this many rows, below titles and notes.
-const HEADER_ROWS: usize = 50;
 
 /// How a table is laid out.
 pub struct Layout {
@@ -29,25 +28,35 @@ impl Layout {
 
     /// The separator and the row that name the most known columns.
     fn by_header(text: &str) -> Option<Self> {
-        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-            let rows = delimited::rows(text, separator, true).take(HEADER_ROWS);
-            // `a.jpg,photo` is data, although `photo` could name a column.
-            rows.filter(|row| !row.cells.iter().any(|cell| is_image_name(cell))).map(move |row| {
-                Self {
-                    separator,
-                    start: row.offset,
-                    columns: Columns::from_header(&row.cells),
-                    header: Some(row.cells),
+        let mut candidates = Vec::new();
+        for separator in SEPARATORS {
+            let rows: Vec<Row> =
+                delimited::rows(text, separator, true).take(2 * SAMPLE_ROWS).collect();
+            for (position, Row { offset, cells }) in rows.iter().enumerate().take(SAMPLE_ROWS) {
+                // `a.jpg,photo` is data, although `photo` could name a column.
+                let is_data = cells.iter().any(|cell| is_image_name(cell));
+                if is_data || Columns::find(cells, |_| Vec::new()).known() == 0 {
+                    continue;
                 }
-            })
-        });
-        let candidates = candidates.filter(|layout| layout.columns.is_usable());
-        candidates.min_by_key(|layout| (Reverse(layout.columns.known()), layout.start))
+                let sample = |column: usize| {
+                    let below = rows[position + 1..].iter().filter(|row| row.cells != *cells);
+                    below.filter_map(|row| row.cells.get(column).cloned()).collect()
+                };
+                let columns = Columns::find(cells, sample).with_classes(cells, sample);
+                let header = Some(cells.clone());
+                candidates.push(Self { separator, start: *offset, header, columns });
+            }
+        }
+        // With a wrong separator, `,text` is one cell with a known name.
+        candidates.into_iter().filter(|layout| layout.columns.is_usable()).min_by_key(|layout| {
+            let width = layout.header.as_ref().map(Vec::len);
+            (Reverse(layout.columns.known()), layout.start, Reverse(width))
+        })
     }
 
     /// File names beside sentences or class numbers. Single words could be texts as well as labels.
     fn by_content(text: &str, separator: u8) -> Option<Self> {
-        let rows: Vec<Row> = delimited::rows(text, separator, true).take(HEADER_ROWS).collect();
+        let rows: Vec<Row> = delimited::rows(text, separator, true).take(SAMPLE_ROWS).collect();
         let image = rows.first()?.cells.iter().take(2).position(|cell| is_image_name(cell))?;
         let other = 1 - image;
         let cells = rows.iter().filter_map(|row| row.cells.get(other));
@@ -66,8 +75,8 @@ impl Layout {
         Some(Self { separator, start: 0, header: None, columns })
     }
 
-    pub fn read(self, text: &str) -> Result<Vec<Pair>, String> {
-        let Self { separator, start, header, mut columns } = self;
+    pub fn read(self, text: &str, ignored: &mut Ignored) -> Result<Vec<Pair>, String> {
+        let Self { separator, start, header, columns } = self;
         let line = |offset| delimited::line_at(text, start + offset);
         let body = &text[start..];
         let stray_quote = delimited::first_stray_quote(body, separator);
@@ -85,12 +94,11 @@ impl Layout {
             Some(header) => (header.len(), "the header names"),
             None => (2, "the first row has"),
         };
-        let mut rows = rows.peekable();
-        columns.find_images(rows.peek().into_iter().flat_map(|row| &row.cells).map(String::as_str));
+        ignored.add_all(&columns, header.as_deref().unwrap_or_default());
         let to_pair = |Row { offset, cells }| match cells.len() {
-            count if count <= width => {
-                Ok(columns.pair(|column| cells.get(column).cloned().into_iter().collect()))
-            }
+            count if count <= width => columns
+                .pair(|column| cells.get(column).cloned().into_iter().collect())
+                .map_err(|cause| format!("line {}: {cause}", line(offset))),
             count => Err(format!(
                 "line {} has {count} cells, but {witness} {width}; put quotes around text that holds {:?}",
                 line(offset),

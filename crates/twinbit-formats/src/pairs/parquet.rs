@@ -4,45 +4,51 @@ use std::fs::File;
 
 use super::Pair;
 use super::columns::{Columns, NAME_THEM};
+use super::ignored::Ignored;
+use crate::columns::SAMPLE_ROWS;
 use crate::limits::MAX_TABLE_BYTES;
-use crate::matrices::{CellSequence, Fault, Parquet};
+use crate::matrices::{Fault, Parquet};
 
 const BATCH_ROWS: usize = 1024;
 
-pub fn read(file: File) -> Result<Vec<Pair>, Fault> {
+pub fn read(file: File, ignored: &mut Ignored) -> Result<Vec<Pair>, Fault> {
     let file = Parquet::open(file)?;
-    let (names, mut sequences): (Vec<_>, Vec<_>) = file.printed_columns()?.into_iter().unzip();
-    let mut columns = Columns::from_header(&names);
-    if columns.images.is_empty() {
-        let first = |(_, mut cells): (_, CellSequence)| {
-            cells(1).ok().and_then(|rows| rows.concat().into_iter().next()).unwrap_or_default()
-        };
-        let first_row: Vec<String> = file.printed_columns()?.into_iter().map(first).collect();
-        columns.find_images(first_row.iter().map(String::as_str));
-    }
+    let printable = file.printable_columns();
+    let names: Vec<String> = printable.iter().map(|column| column.name()).collect();
+    // A column that cannot be decoded matters only if it is wanted.
+    let sample = |column: usize| {
+        let rows = printable[column].printed().and_then(|mut cells| cells(SAMPLE_ROWS));
+        rows.into_iter().flatten().flatten().collect()
+    };
+    let columns = Columns::find(&names, sample).with_classes(&names, sample);
     if !columns.is_usable() {
         return Err(Fault::Unusable(format!("no column has a known name; call them {NAME_THEM}")));
     }
-    let mut wanted = [&columns.images[..], &columns.texts, &columns.labels].concat();
-    wanted.sort_unstable();
-    wanted.dedup();
+    ignored.add_all(&columns, &names);
+    file.unprintable_names().iter().for_each(|name| ignored.add(name));
 
-    let budget =
-        (MAX_TABLE_BYTES as usize).checked_sub(file.count().saturating_mul(size_of::<Pair>()));
-    if !file.texts_fit(&wanted, budget.ok_or(Fault::TableTooLarge)?)? {
-        return Err(Fault::TableTooLarge);
+    let mut budget = (MAX_TABLE_BYTES as usize)
+        .checked_sub(file.count().saturating_mul(size_of::<Pair>()))
+        .ok_or(Fault::TableTooLarge)?;
+    let mut sequences = Vec::new();
+    for column in columns.used() {
+        printable[column].charge_texts(&mut budget)?;
+        sequences.push((column, printable[column].printed()?));
     }
     let mut pairs = Vec::new();
     while pairs.len() < file.count() {
         let rows = BATCH_ROWS.min(file.count() - pairs.len());
         let mut batch = vec![Vec::new(); names.len()];
-        for &column in &wanted {
-            batch[column] = sequences[column](rows)?;
-            if batch[column].len() != rows {
+        for (column, cells) in &mut sequences {
+            batch[*column] = cells(rows)?;
+            if batch[*column].len() != rows {
                 return Err(Fault::cut_short());
             }
         }
-        pairs.extend((0..rows).map(|row| columns.pair(|column| batch[column][row].clone())));
+        for pair in (0..rows).map(|row| columns.pair(|column| batch[column][row].clone())) {
+            let refuse = |cause| Fault::Unusable(format!("row {}: {cause}", pairs.len() + 1));
+            pairs.push(pair.map_err(refuse)?);
+        }
     }
     Ok(pairs)
 }

@@ -144,3 +144,36 @@ fn clip_retrieval_partitions_are_read_in_order_and_checked_one_by_one() {
     put("metadata", "9.parquet", table(2));
     assert_refused(read(&source), "row 3 has no partner");
 }
+
+fn labels(source: &MatrixRef) -> Vec<String> {
+    read(source).unwrap().2.iter().map(|row| row.labels.join("|")).collect()
+}
+
+#[test]
+fn ids_names_and_labels_are_no_dimensions() {
+    let folder = Folder::new();
+    let text = "image_id,image,a,b,c,label,size\n100,a.jpg,1,0,0,2.0,big\n101,b.jpg,0,1,0";
+    let from_pandas = twinbit_testkit::fixtures::path("inputs/parquet");
+    for source in [folder.put("v.csv", text), crate::source(from_pandas, "pandas.parquet")] {
+        assert_eq!(VectorFiles::open(&source).unwrap().width(), 3);
+        let (id, path) = (Some("100".into()), Some("a.jpg".into()));
+        let expected = RowFacts { id, path, caption: None, labels: vec!["2".into()] };
+        assert_eq!(read(&source).unwrap().2[0], expected);
+    }
+    let notes = VectorFiles::open(&folder.put("v.csv", text)).unwrap().notes().concat();
+    assert!(notes.ends_with("ignored: size"), "{notes}");
+}
+
+#[test]
+fn labels_may_be_floats_with_gaps_or_a_matrix() {
+    let (folder, numbers) = (Folder::new(), [1.0, f32::NAN, 2.0]);
+    let fields = "required float a; required float b; required float label;";
+    let table = parquet(fields, &[&[1.0; 3], &[2.0; 3], &numbers], None);
+    assert_eq!(labels(&folder.put("v.parquet", table)), ["1", "", "2"]);
+    for variable in
+        [npy("3,", &numbers), npy("1, 3", &[1., -1., 2.]), npy("3, 2", &[1., 0., 0., 0., 0., 1.])]
+    {
+        let archive = npz(&[("arr_0", npy("3, 2", &axes(0..3, 1.0))), ("labels", variable)]);
+        assert_eq!(labels(&folder.put("v.npz", archive)), ["1", "", "2"]);
+    }
+}

@@ -25,7 +25,7 @@ pub(super) struct Table {
 impl Table {
     /// Leaves out the images that cannot be decoded, so that every later pass sees the same rows.
     pub fn read(table: &Path) -> Result<Self> {
-        let rows = pairs::read(table)?;
+        let pairs::PairsTable { pairs: rows, notes } = pairs::read(table)?;
         let folder = table.parent().unwrap_or(Path::new(""));
         let mut by_path: BTreeMap<PathBuf, Annotated> = BTreeMap::new();
         let (mut texts, mut text_rows) = (Vec::new(), HashMap::new());
@@ -47,7 +47,8 @@ impl Table {
             picture::read(path).and_then(|bytes| picture::decode(&bytes, 1)).err()
         };
         let faults: Vec<_> = by_path.par_iter().map(|(path, _)| fault(path)).collect();
-        let mut read = Self { paths: Vec::new(), annotated: Vec::new(), texts, notes: Vec::new() };
+        let has_faults = faults.iter().any(Option::is_some);
+        let mut read = Self { paths: Vec::new(), annotated: Vec::new(), texts, notes };
         for ((path, annotated), fault) in by_path.into_iter().zip(faults) {
             match fault {
                 Some(fault) => read.notes.push(format!("skipped {}: {fault}", path.display())),
@@ -59,9 +60,7 @@ impl Table {
         }
         match rows.into_iter().find_map(|row| row.image) {
             _ if !read.paths.is_empty() => Ok(read),
-            Some(first) if !read.notes.is_empty() => {
-                Err(Error::UnrelatedTable { table: table.into(), first })
-            }
+            Some(first) if has_faults => Err(Error::UnrelatedTable { table: table.into(), first }),
             _ => Err(Error::NothingToLearn),
         }
     }

@@ -12,8 +12,9 @@ use parquet::data_type::{
 use parquet::file::reader::FileReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use crate::limits::MAX_VALUES;
+use crate::limits::{MAX_TABLE_BYTES, MAX_VALUES};
 use crate::matrices::fault::{Fault, contain};
+use crate::matrices::sequence::{CellSequence, print_numbers};
 
 /// So many rows are decoded at a time.
 const BATCH_ROWS: usize = 1024;
@@ -48,6 +49,13 @@ impl Column<'_> {
         self.description.path().parts().first().cloned().unwrap_or_default()
     }
 
+    /// The fields of the structs that it is part of, without the levels that make up a list.
+    pub fn fields(&self) -> Vec<&str> {
+        const LIST_LEVELS: [&str; 6] = ["list", "element", "item", "array", "bag", "array_element"];
+        let inner = self.description.path().parts().iter().skip(1).map(String::as_str);
+        inner.filter(|part| !(self.is_list() && LIST_LEVELS.contains(part))).collect()
+    }
+
     pub fn is_list(&self) -> bool {
         self.description.max_rep_level() > 0
     }
@@ -67,16 +75,37 @@ impl Column<'_> {
         }
     }
 
+    pub fn is_boolean(&self) -> bool {
+        self.description.physical_type() == Type::BOOLEAN
+    }
+
     pub fn is_integer(&self) -> bool {
         self.is_numeric() && matches!(self.description.physical_type(), Type::INT32 | Type::INT64)
     }
 
-    pub fn strings(&self) -> Result<Cells<String>, Fault> {
-        self.string_batches()?(usize::MAX)
+    /// The cells as text. NaN is how NumPy says that a value is missing.
+    pub fn printed(&self) -> Result<CellSequence, Fault> {
+        if self.is_text() || self.is_integer() {
+            let mut batches = self.string_batches()?;
+            return Ok(Box::new(move |rows| {
+                Ok(batches(rows)?.rows().map(<[_]>::to_vec).collect())
+            }));
+        }
+        let mut batches = self.number_batches()?;
+        Ok(Box::new(move |rows| Ok(batches(rows)?.rows().map(print_numbers).collect())))
+    }
+
+    /// Takes the bytes of all its texts from `budget`.
+    pub fn charge_texts(&self, budget: &mut usize) -> Result<(), Fault> {
+        if self.is_text() {
+            charge(&mut self.length_batches()?, usize::MAX, budget)
+        } else {
+            Ok(())
+        }
     }
 
     /// Texts, or whole numbers with all their digits.
-    pub fn string_batches(&self) -> Result<Batches<String>, Fault> {
+    fn string_batches(&self) -> Result<Batches<String>, Fault> {
         match (self.description.physical_type(), self.description.converted_type()) {
             (Type::INT32, ConvertedType::UINT_32) => {
                 self.read::<Int32Type, _>(|x| x.cast_unsigned().to_string())
@@ -86,14 +115,21 @@ impl Column<'_> {
             }
             (Type::INT32, _) => self.read::<Int32Type, _>(i32::to_string),
             (Type::INT64, _) => self.read::<Int64Type, _>(i64::to_string),
-            _ => self.read::<ByteArrayType, _>(|bytes| {
-                String::from_utf8_lossy(bytes.data()).into_owned()
-            }),
+            _ => {
+                let mut lengths = self.length_batches()?;
+                let mut texts = self.read::<ByteArrayType, _>(|bytes| {
+                    String::from_utf8_lossy(bytes.data()).into_owned()
+                })?;
+                Ok(Box::new(move |rows| {
+                    charge(&mut lengths, rows, &mut (MAX_TABLE_BYTES as usize))?;
+                    texts(rows)
+                }))
+            }
         }
     }
 
     /// The bytes of each text.
-    pub fn length_batches(&self) -> Result<Batches<usize>, Fault> {
+    fn length_batches(&self) -> Result<Batches<usize>, Fault> {
         self.read::<ByteArrayType, _>(|bytes| bytes.len())
     }
 
@@ -172,5 +208,20 @@ impl Column<'_> {
             Ok(Cells { values, bounds })
         };
         Ok(Box::new(move |rows| contain(|| next(rows))))
+    }
+}
+
+/// Takes the bytes of the texts in the next `rows` from `budget`. None is copied, since a
+/// dictionary can repeat a long one at no cost.
+fn charge(lengths: &mut Batches<usize>, mut rows: usize, budget: &mut usize) -> Result<(), Fault> {
+    const STEP_ROWS: usize = 64;
+    loop {
+        let step = lengths(rows.min(STEP_ROWS))?;
+        let bytes = step.values.iter().map(|length| length + size_of::<String>()).sum();
+        *budget = budget.checked_sub(bytes).ok_or(Fault::TableTooLarge)?;
+        if step.rows().len() < STEP_ROWS {
+            return Ok(());
+        }
+        rows -= STEP_ROWS;
     }
 }

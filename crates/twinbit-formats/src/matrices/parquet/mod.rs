@@ -13,7 +13,9 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use super::fault::{Fault, contain, listing};
 use super::file::{Role, find_name};
 use super::grid::{Array, Grid, Order, Shape};
-use crate::pairs::is_label_name;
+use super::sequence::print_numbers;
+use crate::columns;
+use crate::labels::LabelForm;
 
 impl From<ParquetError> for Fault {
     fn from(error: ParquetError) -> Self {
@@ -37,12 +39,18 @@ impl Parquet {
         contain(|| Ok(Self(Arc::new(SerializedFileReader::new(file)?))))
     }
 
-    fn columns(&self) -> Vec<Column<'_>> {
+    fn all_columns(&self) -> impl Iterator<Item = Column<'_>> {
         let schema = self.0.metadata().file_metadata().schema_descr();
-        (0..schema.num_columns())
-            .map(|index| Column { file: &self.0, index, description: schema.column(index) })
-            .filter(|column| !column.name().starts_with("__index_level_"))
-            .collect()
+        (0..schema.num_columns()).map(|index| Column {
+            file: &self.0,
+            index,
+            description: schema.column(index),
+        })
+    }
+
+    /// Without pandas' index, which the user does not see as a column.
+    fn columns(&self) -> Vec<Column<'_>> {
+        self.all_columns().filter(|column| !column.name().starts_with("__index_level_")).collect()
     }
 
     /// The column `name`, or else the columns that suit `role`.
@@ -79,34 +87,42 @@ fn named_or_chosen<'a>(
     Ok(columns.iter().filter(|column| column.name() == name).collect())
 }
 
+/// Whether it has a list of features in each row.
+fn is_vector(column: &Column) -> bool {
+    let name = column.name();
+    column.is_numeric()
+        && column.is_list()
+        && !columns::is_label(&name)
+        && !columns::is_any_id(&name)
+}
+
 fn choose<'a>(columns: &'a [Column<'a>], role: Role) -> Result<Vec<&'a Column<'a>>, Fault> {
-    let is_label = |column: &Column| is_label_name(&column.name());
     let those = |test: &dyn Fn(&Column) -> bool| columns.iter().filter(|x| test(x)).collect();
-    // Class numbers among the features would leak the answer, and ids would drown them.
-    let is_feature = |column: &Column| {
-        let is_id = ["id", "index"].contains(&column.name().to_lowercase().as_str());
-        column.is_numeric() && !is_label(column) && !is_id
+    let at = |positions: Vec<usize>| positions.into_iter().map(|x| &columns[x]).collect();
+    let is_plain = |column: &Column| column.is_numeric() && !column.is_list();
+    let all_names = names(columns);
+    let named: Vec<&Column> = match role {
+        Role::View(view) => those(&|x| x.is_numeric() && x.name().eq_ignore_ascii_case(view)),
+        Role::Labels(_) => at(columns::exact_labels(&all_names)),
+        Role::Rows(_) => Vec::new(),
     };
-    let named: Vec<&Column> = those(&|column| match role {
-        Role::View(view) => column.is_numeric() && column.name().eq_ignore_ascii_case(view),
-        Role::Labels(_) => is_label(column),
-        Role::Rows(_) => false,
-    });
-    let lists: Vec<&Column> = those(&|column| is_feature(column) && column.is_list());
-    let features: Vec<&Column> = those(&is_feature);
+    let is_label_matrix =
+        matches!(role, Role::Labels(_)) && named.len() > 1 && named.iter().all(|x| is_plain(x));
+    let lists: Vec<&Column> = those(&is_vector);
+    let features: Vec<&Column> = at(columns::features(&all_names, |x| is_plain(&columns[x])));
     let texts: Vec<&Column> = those(&|column| column.is_text() && matches!(role, Role::Labels(_)));
     if columns.len() == 1 {
         Ok(those(&|_| true))
-    } else if named.len() == 1 {
+    } else if named.len() == 1 || is_label_matrix {
         Ok(named)
-    } else if texts.len() == 1 && features.is_empty() {
+    } else if texts.len() == 1 && features.is_empty() && lists.is_empty() {
         Ok(texts)
     } else if lists.len() == 1 {
         Ok(lists)
     } else if lists.is_empty() && !features.is_empty() {
         Ok(features)
     } else {
-        let names = listing(names(columns));
+        let names = listing(all_names);
         Err(Fault::Unusable(format!("it holds {names}; choose a column with FILE:VAR")))
     }
 }
@@ -140,20 +156,18 @@ fn by_columns(columns: &[&Column]) -> Result<Grid, Fault> {
 
 /// Names, class numbers, lists of either, or the rows of a 0/1 matrix. A null is no label.
 fn labels(column: &Column) -> Result<Array, Fault> {
-    fn lists<T: ToString>(cells: &Cells<T>) -> Array {
-        let list = |row: &[T]| row.iter().map(T::to_string).collect::<Vec<_>>().join(",");
-        Array::Strings(cells.rows().map(list).collect())
-    }
     if column.is_text() {
-        return column.strings().map(|cells| lists(&cells));
+        let rows = column.printed()?(usize::MAX)?;
+        return Ok(Array::Strings(rows.iter().map(|row| row.join(",")).collect()));
     }
     let cells = column.numbers()?;
-    let width = cells.rows().next().map_or(0, <[f32]>::len);
-    let is_even = cells.rows().all(|row| row.len() == width);
-    let is_whole = cells.values.iter().all(|value| value.fract() == 0.0);
-    let is_indicators = cells.values.iter().all(|value| value.abs() <= 1.0);
-    if !is_whole || is_even && (width == 1 || is_indicators) {
+    let has_gaps = cells.rows().any(|row| row.iter().all(|value| value.is_nan()));
+    let has_fractions = cells.values.iter().any(|value| value.fract().abs() > 0.0);
+    let is_one_number = cells.rows().all(|row| row.len() == 1);
+    let is_matrix = LabelForm::of_numbers(cells.rows()).matrix_columns().is_some();
+    // As numbers, fractions are refused with their row.
+    if has_fractions || !has_gaps && (is_one_number || is_matrix) {
         return by_rows(cells).map(Array::Numbers);
     }
-    Ok(lists(&cells))
+    Ok(Array::Strings(cells.rows().map(|row| print_numbers(row).join(",")).collect()))
 }

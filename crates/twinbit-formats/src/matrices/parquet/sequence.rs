@@ -1,24 +1,29 @@
 //! Columns in batches, a page at a time however large a row group is.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use super::column::{Batches, Column};
-use super::{Parquet, named_or_chosen, names};
+use super::{Parquet, is_vector, named_or_chosen, names};
+use crate::columns::{self, CONTENT_FIELDS};
 use crate::matrices::fault::Fault;
 use crate::matrices::file::Role;
 use crate::matrices::grid::{Shape, to_row_major};
 use crate::matrices::sequence::{CellSequence, RowSequence};
-use crate::pairs::is_label_name;
 
 fn has_cells(column: &Column) -> bool {
-    column.is_text()
-        || (column.is_integer() && (!column.is_list() || is_label_name(&column.name())))
+    let is_count_or_flag = column.is_integer() || column.is_boolean();
+    column.is_text() || is_count_or_flag && !column.is_list() || columns::is_label(&column.name())
 }
 
 impl Parquet {
-    pub fn matrices_and_cells(&self) -> (Vec<String>, Vec<String>) {
-        let columns = self.columns();
-        let is_matrix =
-            |column: &&Column| column.is_numeric() && column.is_list() && !has_cells(column);
-        (names(columns.iter().filter(is_matrix)), names(columns.iter().filter(|x| has_cells(x))))
+    /// The columns with a vector in each row.
+    pub fn matrix_names(&self) -> Vec<String> {
+        names(self.columns().iter().filter(|column| is_vector(column)))
+    }
+
+    /// The columns of texts, whole numbers or labels.
+    pub fn cell_names(&self) -> Vec<String> {
+        names(self.printable_columns().iter().filter(|column| has_cells(column)))
     }
 
     pub fn row_sequence(
@@ -29,7 +34,7 @@ impl Parquet {
         let columns = self.columns();
         let mut chosen = named_or_chosen(&columns, name, role)?;
         // Plain whole numbers are sizes, counts and the like.
-        chosen.retain(|column| name.is_some() || column.is_list() || !column.is_integer());
+        chosen.retain(|column| name.is_some() || column.is_list() || !has_cells(column));
         if name.is_none() && chosen.len() <= 1 && !chosen.iter().any(|column| column.is_list()) {
             return Err(Fault::Unusable("no column holds a list of numbers in each row".into()));
         }
@@ -56,64 +61,39 @@ impl Parquet {
     }
 
     pub fn cell_sequence(&self, name: &str) -> Result<Option<(usize, CellSequence)>, Fault> {
-        let columns = self.columns();
-        let Some(column) = columns.iter().find(|x| x.name() == name && has_cells(x)) else {
-            return Ok(None);
+        let column = self.printable_columns().into_iter().find(|column| column.name() == name);
+        column.map(|column| Ok((self.count(), column.printed()?))).transpose()
+    }
+
+    /// The columns of texts or numbers, with pandas' index. Of a struct, such as an image's bytes
+    /// with its path, only the content counts.
+    pub fn printable_columns(&self) -> Vec<Column<'_>> {
+        let rank = |column: &Column| match column.fields()[..] {
+            _ if column.description.max_rep_level() > 1 => None,
+            _ if !column.is_text() && !column.is_numeric() => None,
+            [] => Some(0),
+            [field] => CONTENT_FIELDS.iter().position(|&content| content == field),
+            _ => None,
         };
-        Ok(Some((self.count(), printed(column.string_batches()?))))
-    }
-
-    /// The columns of texts or numbers. Of a struct, such as an image's bytes with its path, only
-    /// the path counts.
-    fn printable_columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.columns().into_iter().filter(|column| {
-            let leaf = column.description.name();
-            let is_field = column.description.path().parts().len() == 2 && !column.is_list();
-            let is_flat = column.description.max_rep_level() <= 1;
-            (column.is_text() || column.is_numeric()) && is_flat && (!is_field || leaf == "path")
-        })
-    }
-
-    /// The name and the cells, as text, of each column of texts or numbers.
-    pub fn printed_columns(&self) -> Result<Vec<(String, CellSequence)>, Fault> {
-        let print = |column: Column| {
-            let cells = match column.is_text() || column.is_integer() {
-                true => printed(column.string_batches()?),
-                false => printed(column.number_batches()?),
-            };
-            Ok((column.name(), cells))
-        };
-        self.printable_columns().map(print).collect()
-    }
-
-    /// Whether the texts in the printed columns at `positions` fit into `budget` bytes. None is
-    /// copied, since a dictionary can repeat a long one at no cost.
-    pub fn texts_fit(&self, positions: &[usize], mut budget: usize) -> Result<bool, Fault> {
-        const BATCH_ROWS: usize = 64;
-        let wanted = self.printable_columns().enumerate().filter(|(x, _)| positions.contains(x));
-        for (_, column) in wanted.filter(|(_, column)| column.is_text()) {
-            let mut batches = column.length_batches()?;
-            loop {
-                let lengths = batches(BATCH_ROWS)?;
-                let bytes = lengths.values.iter().map(|length| length + size_of::<String>()).sum();
-                let Some(left) = budget.checked_sub(bytes) else { return Ok(false) };
-                budget = left;
-                if lengths.rows().len() < BATCH_ROWS {
-                    break;
-                }
-            }
+        let mut columns: Vec<_> = self.all_columns().filter(|x| rank(x).is_some()).collect();
+        let mut best = HashMap::new();
+        for column in &columns {
+            let least = best.entry(column.name()).or_insert(rank(column));
+            *least = rank(column).min(*least);
         }
-        Ok(true)
+        columns.retain(|column| rank(column) == best[&column.name()]);
+        columns
+    }
+
+    /// The names of the other columns.
+    pub fn unprintable_names(&self) -> BTreeSet<String> {
+        let printable: HashSet<String> = names(&self.printable_columns()).into_iter().collect();
+        self.all_columns().map(|x| x.name()).filter(|name| !printable.contains(name)).collect()
     }
 
     pub fn count(&self) -> usize {
         self.0.metadata().file_metadata().num_rows().try_into().unwrap_or(0)
     }
-}
-
-fn printed<T: ToString + 'static>(mut batches: Batches<T>) -> CellSequence {
-    let print = |row: &[T]| row.iter().map(T::to_string).collect();
-    Box::new(move |rows| Ok(batches(rows)?.rows().map(print).collect()))
 }
 
 /// The values of `rows`, each of which must have `width` of them.

@@ -1,6 +1,7 @@
 //! A user's own embeddings, streamed in batches with whatever names and describes each row.
 
 mod clip_retrieval;
+mod facts;
 mod shard;
 mod table;
 
@@ -9,6 +10,7 @@ use twinbit_core::Matrix;
 use self::shard::{Opened, Shard};
 use super::MatrixRef;
 use crate::Error;
+use crate::labels::LabelForm;
 
 /// A batch holds about this many values of each view...
 const BATCH_VALUES: usize = 1 << 22;
@@ -64,6 +66,8 @@ pub struct VectorFiles {
     count: usize,
     width: usize,
     has_texts: bool,
+    labels: LabelForm,
+    notes: Vec<String>,
 }
 
 impl VectorFiles {
@@ -76,15 +80,24 @@ impl VectorFiles {
             },
             false => vec![Shard::File(source.clone())],
         };
-        let mut files = Self { shards: Vec::new(), count: 0, width: 0, has_texts: false };
+        let mut files = Self {
+            shards: Vec::new(),
+            count: 0,
+            width: 0,
+            has_texts: false,
+            labels: LabelForm::default(),
+            notes: Vec::new(),
+        };
         for shard in shards {
             let opened = shard.open()?;
             if files.shards.is_empty() {
                 files.width = opened.images.shape.columns;
+                files.notes.clone_from(&opened.notes);
             }
             opened.check_width(files.width)?;
             files.count += opened.images.shape.rows;
             files.has_texts |= opened.texts.is_some();
+            opened.survey_labels(&mut files.labels)?;
             files.shards.push(shard);
         }
         Ok(files)
@@ -103,6 +116,11 @@ impl VectorFiles {
     /// Whether rows have text vectors too.
     pub fn has_texts(&self) -> bool {
         self.has_texts
+    }
+
+    /// What the user should know about how the first file is read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The image vector in row `row`, counted from 0, if there are that many.
@@ -138,7 +156,7 @@ impl VectorFiles {
         for shard in &self.shards {
             let mut opened = shard.open()?;
             opened.check_width(self.width)?;
-            let Opened { images, texts, facts } = &mut opened;
+            let Opened { images, texts, facts, .. } = &mut opened;
             let count = images.shape.rows;
             for start in (0..count).step_by(batch_rows) {
                 let rows = start..count.min(start + batch_rows);
@@ -149,6 +167,7 @@ impl VectorFiles {
                     facts: vec![RowFacts::default(); rows.len()],
                 };
                 facts.iter_mut().try_for_each(|column| column.fill(&mut batch.facts))?;
+                batch.facts.iter_mut().for_each(|row| self.labels.resolve(&mut row.labels));
                 visit(&batch)?;
                 first_row += rows.len();
             }

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use twinbit_core::Matrix;
 use twinbit_core::vector::normalize_any;
 
-use super::RowFacts;
-use super::table::{Fact, Table};
+use super::facts::{Fact, FactColumn};
+use super::table::Table;
+use super::{BATCH_ROWS, RowFacts};
 use crate::Error;
+use crate::labels::LabelForm;
 use crate::matrices::MatrixRef;
-use crate::matrices::fault::{Fault, Origin};
+use crate::matrices::fault::{Fault, Origin, listing};
 use crate::matrices::file::MatrixFile;
 use crate::matrices::grid::Shape;
 use crate::matrices::orientation::unpaired;
-use crate::matrices::sequence::{CellSequence, RowSequence};
+use crate::matrices::sequence::RowSequence;
 
 /// Wider rows are almost surely a matrix on its side, and codes could not be learned for them.
 const MAX_WIDTH: usize = 16_384;
@@ -30,6 +32,7 @@ pub struct Opened {
     pub images: Vectors,
     pub texts: Option<Vectors>,
     pub facts: Vec<FactColumn>,
+    pub notes: Vec<String>,
 }
 
 pub struct Vectors {
@@ -38,29 +41,37 @@ pub struct Vectors {
     pub rows: RowSequence,
 }
 
-pub struct FactColumn {
-    pub origin: Origin,
-    pub fact: Fact,
-    pub count: usize,
-    pub cells: CellSequence,
-}
-
 impl Shard {
     pub fn open(&self) -> Result<Opened, Error> {
         let table = |path: &Path| MatrixFile::open(path).map(Table::new);
+        let mut notes = Vec::new();
         let opened = match self {
             Self::File(MatrixRef { path, variable }) => {
                 let mut table = table(path)?;
-                let images = table.images(variable.as_deref())?;
+                let images = table.images(variable.as_deref(), &mut notes)?;
                 // Naming a variable asks for that one alone.
-                let texts = if variable.is_none() { table.texts(&images)? } else { None };
-                Opened { images, texts, facts: table.facts()? }
+                let texts =
+                    if variable.is_none() { table.texts(&images, &mut notes)? } else { None };
+                let facts = table.facts(images.shape.rows)?;
+                let vectors = texts.iter().chain([&images]).map(|vectors| &vectors.origin);
+                let read: Vec<_> = vectors.chain(facts.iter().map(|x| &x.origin)).collect();
+                let ignored = table.ignored(&read);
+                if variable.is_none() && !ignored.is_empty() {
+                    notes.push(format!(
+                        "{}: these are ignored: {}",
+                        path.display(),
+                        listing(ignored)
+                    ));
+                }
+                Opened { images, texts, facts, notes }
             }
-            Self::Partition { images, texts, metadata } => Opened {
-                images: table(images)?.images(None)?,
-                texts: texts.as_deref().map(|path| table(path)?.images(None)).transpose()?,
-                facts: metadata.as_deref().map_or(Ok(Vec::new()), |path| table(path)?.facts())?,
-            },
+            Self::Partition { images, texts, metadata } => {
+                let mut vectors = |path| table(path)?.images(None, &mut notes);
+                let images = vectors(images)?;
+                let texts = texts.as_deref().map(vectors).transpose()?;
+                let facts = metadata.as_deref().map(|path| table(path)?.facts(images.shape.rows));
+                Opened { facts: facts.transpose()?.unwrap_or_default(), images, texts, notes }
+            }
         };
         let images = &opened.images;
         let texts = opened.texts.iter().map(|texts| (&texts.origin, texts.shape));
@@ -76,6 +87,22 @@ impl Shard {
 }
 
 impl Opened {
+    /// Reads as many of the labels as can still change `form`.
+    pub fn survey_labels(mut self, form: &mut LabelForm) -> Result<(), Error> {
+        self.facts.retain(|column| column.fact == Fact::Labels);
+        let count = self.images.shape.rows;
+        for start in (0..count).step_by(BATCH_ROWS) {
+            if self.facts.is_empty() || form.is_settled() {
+                break;
+            }
+            let mut rows = vec![RowFacts::default(); BATCH_ROWS.min(count - start)];
+            self.facts.iter_mut().try_for_each(|column| column.fill(&mut rows))?;
+            let seen = rows.iter().try_for_each(|row| form.see(&row.labels));
+            seen.map_err(|cause| self.facts[0].origin.error(cause))?;
+        }
+        Ok(())
+    }
+
     pub fn check_width(&self, width: usize) -> Result<(), Error> {
         for Vectors { origin, shape, .. } in [&self.images].into_iter().chain(&self.texts) {
             if shape.columns > MAX_WIDTH {
@@ -109,17 +136,5 @@ impl Vectors {
             Ok(matrix)
         };
         read().map_err(|fault| self.origin.error(fault))
-    }
-}
-
-impl FactColumn {
-    /// Enters the next cells into `rows`.
-    pub fn fill(&mut self, rows: &mut [RowFacts]) -> Result<(), Error> {
-        let cells = (self.cells)(rows.len()).map_err(|fault| self.origin.error(fault))?;
-        if cells.len() != rows.len() {
-            return Err(self.origin.error(Fault::cut_short()));
-        }
-        rows.iter_mut().zip(cells).for_each(|(row, cell)| self.fact.enter(cell, row));
-        Ok(())
     }
 }
