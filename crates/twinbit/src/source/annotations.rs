@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
-use twinbit_formats::pairs::{self, Pair, normalize_label};
+use twinbit_formats::pairs::{self, Pair, PairsTable, normalize_label};
 
 use super::locate::{Location, Locator};
 use super::{Exclusions, Listing};
@@ -42,6 +42,7 @@ pub(crate) struct Annotations {
     pub links: Vec<(usize, usize)>,
     pub labels: Vec<(Owner, String)>,
     pub skipped: Vec<Skipped>,
+    pub notes: Vec<String>,
     /// The table's first image, if the table names images but none that is here.
     pub unrelated_table: Option<String>,
     positions: HashMap<String, usize>,
@@ -56,9 +57,12 @@ impl Annotations {
         let table_folder = table.parent().unwrap_or(sources.root);
         let locator = Locator { sources, table_folder, folded: Default::default() };
         let (mut first_absent, mut any_present) = (None, false);
-        for Pair { image, texts, labels } in pairs::read(table)? {
-            let location = image.as_deref().map(|cell| locator.locate(cell));
-            any_present |= matches!(location, Some(Location::Listed(_) | Location::Excluded));
+        let PairsTable { pairs, notes } = pairs::read(table)?;
+        self.notes.extend(notes);
+        let cells: Vec<_> = pairs.iter().map(|pair| pair.image.as_deref()).collect();
+        let locations = locator.locate_all(&cells);
+        for (Pair { image, texts, labels }, location) in pairs.into_iter().zip(locations) {
+            any_present |= location.as_ref().is_some_and(Location::is_present);
             let position = match location {
                 Some(Location::Listed(position)) => Some(position),
                 Some(Location::Excluded) => continue,

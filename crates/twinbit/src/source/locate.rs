@@ -20,6 +20,12 @@ pub(super) enum Location {
     Absent(Name, &'static str),
 }
 
+impl Location {
+    pub fn is_present(&self) -> bool {
+        !matches!(self, Self::Absent(..))
+    }
+}
+
 pub(super) struct Locator<'a> {
     pub sources: Sources<'a>,
     pub table_folder: &'a Path,
@@ -28,7 +34,29 @@ pub(super) struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    pub fn locate(&self, cell: &str) -> Location {
+    /// Where each of a table's `cells` leads. Their folders are guessed only if no path works as it
+    /// is, since a deleted `IMG_1.jpg` must not pass its captions to a namesake.
+    pub fn locate_all(&self, cells: &[Option<&str>]) -> Vec<Option<Location>> {
+        let mut locations: Vec<_> = cells.iter().map(|cell| Some(self.locate((*cell)?))).collect();
+        if locations.iter().flatten().any(Location::is_present) || cells.iter().all(Option::is_none)
+        {
+            return locations;
+        }
+        let endings = Endings::new(self.sources);
+        let guesses: Vec<_> = cells.iter().map(|cell| endings.locate((*cell)?)).collect();
+        // An image that no guess finds may be an excluded one, whose captions must stay out.
+        let may_be_excluded = !self.sources.exclusions.is_empty()
+            && guesses.iter().flatten().any(Location::is_present);
+        for (location, guess) in locations.iter_mut().zip(guesses) {
+            if let Some(location) = location.as_mut().filter(|_| guess.is_some() || may_be_excluded)
+            {
+                *location = guess.unwrap_or(Location::Excluded);
+            }
+        }
+        locations
+    }
+
+    fn locate(&self, cell: &str) -> Location {
         let portable = cell.replace('\\', "/");
         let path = clean(&self.table_folder.join(&portable));
         let name = self.name_of(&path);
@@ -95,6 +123,36 @@ impl Locator<'_> {
             folded
         });
         *folded.get(&fold(name))?
+    }
+}
+
+/// Finds images by how their paths end, for a table that leaves out their folders or is kept
+/// apart from them. `None` stands where two paths end alike.
+struct Endings(HashMap<Name, Option<usize>>);
+
+impl Endings {
+    fn new(Sources { root, listing, former_names, .. }: Sources) -> Self {
+        let top = path_to_name(root.file_name().unwrap_or_default().as_ref());
+        let former = former_names.iter().map(|(name, &position)| (position, &name[..]));
+        let mut endings = HashMap::new();
+        for (position, name) in listing.all_names().chain(former) {
+            let path = [b"/", &top[..], b"/", name].concat();
+            for slash in path.find_iter("/") {
+                let owner = endings.entry(path[slash + 1..].into()).or_insert(Some(position));
+                *owner = owner.filter(|&owner| owner == position);
+            }
+        }
+        Self(endings)
+    }
+
+    fn locate(&self, cell: &str) -> Option<Location> {
+        Some(match self.0.get(cell.replace('\\', "/").trim_start_matches("./").as_bytes())? {
+            Some(position) => Location::Listed(*position),
+            None => Location::Absent(
+                cell.into(),
+                "the table names it, but several folders have such a file",
+            ),
+        })
     }
 }
 
