@@ -295,4 +295,6 @@ def _as_period(when: str | date | None) -> str | None:
 
 def _report(report: dict[str, Any]) -> Report:
     report["skipped"] = dict(report["skipped"])
+    for note in report["notes"]:
+        warnings.warn(note, TwinbitWarning, stacklevel=3)
     return Report(**report)

@@ -59,6 +59,7 @@ class Report:
         texts_truncated: New texts that were longer than the model reads.
         texts_unknown: New texts with no known word, which match nothing.
         skipped: Why each file could not be used, by its relative path.
+        notes: Which columns of the table were ignored, and the like. Each is also a warning.
     """
 
     added: int
@@ -72,6 +73,7 @@ class Report:
     texts_truncated: int
     texts_unknown: int
     skipped: dict[str, str]
+    notes: list[str]
 
 
 @dataclass

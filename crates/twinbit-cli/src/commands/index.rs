@@ -105,6 +105,7 @@ pub fn run(args: &Args, global: &Global) -> Result<(), Failure> {
     if !global.json {
         list_skipped(&report, usize::MAX);
     }
+    report.notes.iter().for_each(note);
     if report.texts_truncated > 0 {
         warn(format_args!(
             "texts longer than the model reads are found by their start only: {}",

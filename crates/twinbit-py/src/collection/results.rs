@@ -25,6 +25,7 @@ pub fn report(py: Python<'_>, report: Report) -> PyResult<Record<'_>> {
         texts_truncated = report.texts_truncated,
         texts_unknown = report.texts_unknown,
         skipped = skipped.collect::<Vec<_>>(),
+        notes = report.notes,
     )
 }
 

@@ -93,7 +93,7 @@ impl Collection {
             writer.write(batch)
         })?;
         drop(task);
-        let report = writer.finish(options.prune)?;
+        let report = Report { notes: files.notes().to_vec(), ..writer.finish(options.prune)? };
         code_set::maintain(&store, progress)?;
         if options.codes_only && report.updated > report.unchanged {
             store.shrink()?;

@@ -175,6 +175,7 @@ impl Collection {
         report.skipped.extend(listing.skipped.iter().chain(&annotations.skipped).cloned());
         report.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         report.skipped.dedup_by(|a, b| a.path == b.path);
+        report.notes = annotations.notes;
         Ok(Some(report))
     }
 

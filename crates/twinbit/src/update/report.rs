@@ -28,6 +28,8 @@ pub struct Report {
     pub texts_unknown: usize,
     /// Files that could not be used.
     pub skipped: Vec<Skipped>,
+    /// How the table or the vectors were read, such as which columns were ignored.
+    pub notes: Vec<String>,
 }
 
 /// A file or folder that could not be used.

@@ -114,3 +114,23 @@ fn a_bad_table_changes_nothing() {
     let forgetting = UpdateOptions { forget_pairs: true, ..Default::default() };
     assert_eq!(folder.update_with(forgetting).unwrap().texts_removed, 1);
 }
+
+#[test]
+fn a_table_may_leave_out_the_folders_of_its_images() {
+    let folder = Folder::new();
+    for (number, name) in ["Images/0.ppm", "a/1.ppm", "b/1.ppm", "private/3.ppm"].iter().enumerate()
+    {
+        folder.image(name, number);
+    }
+    folder.write("pairs.csv", "image,text,breed\n0.ppm,5 found\n1.ppm,6 unclear\n3.ppm,7 secret");
+    let options = UpdateOptions { exclude: vec!["private".into()], ..folder.pairs("pairs.csv") };
+    let report = folder.update_with(options).unwrap();
+    assert_eq!(skipped(&report), ["1.ppm"]);
+    assert!(report.notes[0].contains("`breed`"));
+    assert_eq!(captions_and_labels(&folder, 0).0, ["5 found"]);
+    assert_eq!(folder.all(View::Text), ["5 found", "6 unclear"]);
+
+    // Once any path works as it is, none is guessed.
+    folder.write("pairs.csv", "image,text\n0.ppm,5 found\na/1.ppm,6 clear");
+    assert_eq!(skipped(&folder.update()), ["0.ppm"]);
+}
