@@ -4,6 +4,7 @@ import contextlib
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 import twinbit
 from scipy import sparse
@@ -35,6 +36,7 @@ FORMS = {
     "memory-mapped": memory_mapped,
     "lists": np.ndarray.tolist,
     "list of arrays": list,
+    "column of vectors": lambda rows: pd.Series(list(rows), index=range(7, 7 + len(rows))),
     "csr": sparse.csr_matrix,
     "csc": sparse.csc_array,
     "coo": lambda rows: sparse.coo_array(rows.astype(int)),
@@ -78,6 +80,8 @@ LABEL_FORMS = {
     "sets": lambda numbers: ({number} for number in numbers),
     "matrix": lambda numbers: np.eye(4, dtype=bool)[numbers],
     "matrix as lists": lambda numbers: np.eye(4)[numbers].tolist(),
+    "column of matrix rows": lambda numbers: pd.Series(list(np.eye(4)[numbers])),
+    "column of lists": lambda numbers: pd.Series([[number] * (1 + number) for number in numbers]),
     "sparse matrix": lambda numbers: sparse.csr_array(np.eye(4)[numbers]),
 }
 
@@ -89,11 +93,24 @@ def test_every_form_of_labels_gives_the_same_codes(form, pairs):
     assert np.array_equal(model.fit(pairs.views, form(pairs.labels)).training_codes_, expected)
 
 
-@pytest.mark.parametrize("nothing", [None, float("nan"), "", []])
+@pytest.mark.parametrize("nothing", [None, float("nan"), pd.NA, "", []])
 def test_rows_without_a_label_are_left_out(nothing, pairs):
     labels = ["abcd"[number] for number in pairs.labels[:100]] + [nothing] * 100
     with pytest.warns(twinbit.TwinbitWarning, match="left out: 100"):
         twinbit.evaluate(pairs.views, labels, methods="scm", bits=8)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Int64", "string", "category", "object"])
+def test_gaps_in_a_column_of_labels_are_rows_without_one(dtype, pairs):
+    labels = pd.Series(pairs.labels).astype(dtype).where(np.arange(200) < 100)
+    with pytest.warns(twinbit.TwinbitWarning, match="left out: 100"):
+        twinbit.evaluate(pairs.views, labels, methods="scm", bits=8)
+
+
+@pytest.mark.parametrize("method", [twinbit.Additive, twinbit.Cmfh, twinbit.Djsah])
+def test_a_second_view_in_place_of_the_labels_is_pointed_out(method, pairs):
+    with pytest.raises(twinbit.ArgumentError, match=r"fit\(\[X, T\]\)"):
+        method().fit(pairs.image, pairs.text + 0.5)
 
 
 def with_value(value, row, count=5000):

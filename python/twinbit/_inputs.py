@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ def as_matrix(value: Any, name: str) -> Any:
     if np.ma.is_masked(value):
         raise ArgumentError(f"{name}: the array has masked values; fill them first")
     try:
-        matrix: Any = value if _is_sparse(value) else np.asarray(value)
+        matrix: Any = value if _is_sparse(value) else np.asarray(_unpacked(value))
     except (ValueError, TypeError, RuntimeError) as error:
         raise ArgumentError(f"{name}: cannot make a matrix of it: {error}") from error
     if matrix.ndim == 0 and not isinstance(value, np.ndarray):
@@ -74,6 +75,7 @@ def as_labels(labels: Any) -> Any:
 
     if _is_sparse(labels):
         return labels
+    labels = _unpacked(labels)
     rows = labels if hasattr(labels, "__array__") else as_list(labels, "labels")
     try:
         array = np.asarray(rows)
@@ -82,11 +84,18 @@ def as_labels(labels: Any) -> Any:
     if array.ndim not in (1, 2):
         raise ArgumentError(f"labels: expected a row for each item, not shape {array.shape}")
     is_list_of_lists = isinstance(rows, list) and array.ndim == 2
-    if array.dtype.kind not in "biuf" or array.size == 0:
+    if array.dtype.kind not in "biuf" or array.size == 0 or _is_column_with_gaps(array):
         return [label_names(row) for row in (rows if isinstance(rows, list) else array)]
     if is_list_of_lists and not np.isin(array, (-1, 0, 1)).all():
         return [label_names(row) for row in rows]
     return array.reshape(len(array), -1)
+
+
+def _is_column_with_gaps(numbers: Any) -> bool:
+    """One missing label makes pandas turn a column of class numbers into floats with NaN."""
+    import numpy as np
+
+    return bool(numbers.size == len(numbers) and np.isnan(numbers).any())
 
 
 def label_names(row: Any) -> list[str]:
@@ -96,10 +105,11 @@ def label_names(row: Any) -> list[str]:
 
 
 def _label_name(label: Any) -> str:
-    """Empty for the ways to say "no label": None, and NaN as in a column of pandas."""
+    """Empty for the ways to say "no label": None, NaN and pandas' NA."""
     if isinstance(label, str | bytes):
         return os.fsencode(label).decode(errors="replace")
-    if label is None or (isinstance(label, Real) and math.isnan(label)):
+    missing = getattr(sys.modules.get("pandas"), "NA", None)
+    if label is None or label is missing or (isinstance(label, Real) and math.isnan(label)):
         return ""
     if isinstance(label, Real) and float(label).is_integer():
         return str(int(float(label)))
@@ -122,7 +132,23 @@ def one_or_many(values: Any) -> list[Any]:
 
 
 def examples(views: Any, labels: Any, groups: Any) -> Examples:
-    return Examples(_named_views(views), labels, None if groups is None else _numbered(groups))
+    named = _named_views(views)
+    if len(named) == 1 and _holds_features(labels):
+        raise ArgumentError(
+            "labels: expected labels, not a matrix of features; two views go into one list, "
+            "as in fit([X, T])"
+        )
+    return Examples(named, labels, None if groups is None else _numbered(groups))
+
+
+def _holds_features(labels: Any) -> bool:
+    """Whether it has several columns with fractions, which no form of labels has."""
+    try:
+        first_rows = as_matrix(labels, "labels")[:100]
+    except (ArgumentError, ArgumentTypeError):
+        return False
+    values = first_rows.data if _is_sparse(first_rows) else first_rows
+    return bool(first_rows.shape[1] > 1 and values.dtype.kind == "f" and (values % 1 > 0).any())
 
 
 def _named_views(views: Any) -> list[tuple[str, str, Any]]:
@@ -138,7 +164,20 @@ def _is_row(value: Any) -> bool:
     """Whether a list that starts with `value` is one matrix, and not a list of them."""
     if isinstance(value, list | tuple):
         return len(value) > 0 and isinstance(value[0], Real)
-    return getattr(value, "ndim", None) == 1
+    return getattr(value, "ndim", None) == 1 and not _is_column_of_lists(value)
+
+
+def _is_column_of_lists(value: Any) -> bool:
+    """Whether it is a column with a vector in each cell, as `frame["embedding"]` is."""
+    if getattr(value, "ndim", None) != 1 or getattr(value.dtype, "kind", None) != "O":
+        return False
+    first = next(iter(value), None)
+    return isinstance(first, list | tuple) or getattr(first, "ndim", None) == 1
+
+
+def _unpacked(value: Any) -> Any:
+    """NumPy stacks a list of vectors, but not a column of them."""
+    return list(value) if _is_column_of_lists(value) else value
 
 
 def _numbered(groups: Any) -> list[int]:
