@@ -95,7 +95,7 @@ impl Collection {
             writer.write(batch)
         })?;
         drop(task);
-        let report = writer.finish()?;
+        let report = Report { notes: files.notes().to_vec(), ..writer.finish()? };
         code_set::maintain(&store, progress)?;
         if options.codes_only && report.updated > report.unchanged {
             store.shrink()?;

@@ -29,6 +29,10 @@ pub(crate) fn patterns_as_typed(patterns: &[String], root: &Path) -> Vec<String>
 }
 
 impl Exclusions {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn new(patterns: &[String]) -> Result<Self> {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {

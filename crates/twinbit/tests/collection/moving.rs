@@ -91,7 +91,7 @@ fn identical_files_keep_their_own_captions_in_a_renamed_folder() {
 fn a_table_beside_the_folder_moves_with_it() {
     let folder = Folder::new();
     folder.images(0..1);
-    folder.write("../pairs.csv", "image,text\nphotos/0.ppm,5 boat");
+    folder.write("../pairs.csv", format!("image,text\n{},5 boat", folder.path("0.ppm").display()));
     folder.update_with(folder.pairs("../pairs.csv")).unwrap();
     let copy = Folder::new();
     twinbit_testkit::mirror(&folder.path(""), &copy.path(""));
