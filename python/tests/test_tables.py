@@ -9,7 +9,7 @@ import pytest
 import twinbit
 from PIL import Image
 from scipy import io, sparse
-from support import INPUTS, Command, paths
+from support import INPUTS, Command, paths, twinbit_json
 from twinbit import TwinbitError, TwinbitWarning
 
 CLEAN = (
@@ -50,6 +50,16 @@ def test_the_command_reads_workbooks_and_coco(table, draw):
     assert list(Command().index("photos", pairs=INPUTS / table).skipped) == ["b.jpg"]
     captions, labels = annotations(Command())["a.jpg"]
     assert (len(captions), labels) == (2, ["drink", "food"])
+
+
+def test_ids_without_folder_or_extension_name_images(interface, draw):
+    draw(*(f"train/{number}.png" for number in range(20)))
+    rows = "".join(f"{number},{('cat', 'dog')[number % 2]}\n" for number in range(20))
+    Path("photos/labels.csv").write_text("id,label\n" + rows)
+    assert not interface.index("photos", pairs="photos/labels.csv").skipped
+    assert annotations(interface)["train/1.png"] == ([], ["dog"])
+    (trained,) = twinbit_json("train", "photos/labels.csv", "--method", "djsah", "-o", "model")
+    assert trained["rows"] == 20
 
 
 def test_an_ambiguous_table_is_refused_with_the_cause(interface, draw):

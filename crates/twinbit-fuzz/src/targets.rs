@@ -80,7 +80,7 @@ fn read_pairs(path: &Path) -> Outcome {
 }
 
 fn read_rows(path: &Path) -> Outcome {
-    read_first_rows(matrices::open_rows(&whole(path), 3).map_err(cause)?.as_ref())
+    read_first_rows(matrices::open_rows(&whole(path), "image", 3).map_err(cause)?.as_ref())
 }
 
 fn read_labels(path: &Path) -> Outcome {

@@ -66,10 +66,14 @@ pub fn assemble_dataset(
     pair(names, Section { views: grids, labels }, None, notes)
 }
 
-/// Opens rows of `width` values. The matrix is transposed if only its columns are that long.
-pub fn open_rows(source: &MatrixRef, width: usize) -> Result<Box<dyn RowSource>, Error> {
+/// Opens the rows of `view`, which have `width` values. The matrix is transposed if only its columns are that long.
+pub fn open_rows(
+    source: &MatrixRef,
+    view: &str,
+    width: usize,
+) -> Result<Box<dyn RowSource>, Error> {
     let mut file = MatrixFile::open(&source.path)?;
-    let loaded = file.load(source.variable.as_deref(), Role::Rows(width), &mut Vec::new())?;
+    let loaded = file.load(source.variable.as_deref(), Role::Rows(view, width), &mut Vec::new())?;
     let Loaded { origin, content: mut grid } = loaded.into_numbers()?;
     let shape = grid.shape;
     let transposed = transposed_for_width(shape, width).ok_or_else(|| {

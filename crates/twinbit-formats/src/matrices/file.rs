@@ -49,8 +49,8 @@ pub trait Archive {
 pub enum Role<'a> {
     /// The view of this name.
     View(&'a str),
-    /// Rows to encode, of this width.
-    Rows(usize),
+    /// Rows to encode, of this view and width.
+    Rows(&'a str, usize),
     /// The labels for a view of this shape.
     Labels(Shape),
 }
@@ -292,9 +292,12 @@ fn choose(archive: &mut dyn Archive, role: Role) -> Result<String, Fault> {
             || names::meaning(name).is_some_and(|(role, _)| role.eq_ignore_ascii_case(wanted))
     };
     let suits = |index: usize| match role {
-        Role::View(view) => stands_for(&names[index], view),
+        Role::View(view) | Role::Rows(view, _) => stands_for(&names[index], view),
         Role::Labels(_) => stands_for(&names[index], LABELS),
-        Role::Rows(width) => shapes[index].is_some_and(|x| x.columns == width || x.rows == width),
+    };
+    let has_width = |index: usize| match (role, shapes[index]) {
+        (Role::Rows(_, width), Some(shape)) => shape.columns == width || shape.rows == width,
+        _ => false,
     };
     let only = |is_candidate: &dyn Fn(usize) -> bool| {
         let mut candidates = (0..names.len()).filter(|&index| is_candidate(index));
@@ -302,6 +305,7 @@ fn choose(archive: &mut dyn Archive, role: Role) -> Result<String, Fault> {
     };
     let chosen = only(&|_| true)
         .or_else(|| only(&suits))
+        .or_else(|| only(&has_width))
         .or_else(|| only(&|index| shapes[index].is_some_and(|shape| shape.len() > 1)));
     chosen.map(|index| names[index].clone()).ok_or_else(|| match names.len() {
         0 => Fault::Unusable("it holds no variables".into()),

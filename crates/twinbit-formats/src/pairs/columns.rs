@@ -1,7 +1,9 @@
 //! Which columns hold images, texts and labels, in a table of any format.
 
 use super::Pair;
-use crate::columns::{self, PATHS, PICTURES, holds_images, is_image_name, without_caption_number};
+use crate::columns::{
+    self, IDS, PATHS, PICTURES, holds_images, is_image_name, without_caption_number,
+};
 use crate::labels::{flag, normalize_label, split_labels};
 use crate::printed_list;
 use crate::text::number;
@@ -37,6 +39,10 @@ impl Columns {
         };
         if found.images.is_empty() {
             found.images.extend(found.unused(names).find(|&x| holds_images(&sample(x))));
+        }
+        // Labels need something to label. Kaggle's ids are file names without their extension.
+        if !found.is_usable() && !found.labels.is_empty() {
+            found.images = columns::ranked(names, IDS);
         }
         found
     }

@@ -37,7 +37,7 @@ fn forms() -> Vec<(&'static str, Vec<u8>)> {
 fn every_format_gives_the_same_rows() {
     let folder = Folder::new();
     for (index, (name, bytes)) in forms().into_iter().enumerate() {
-        let rows = open_rows(&folder.put(name, bytes), 3).unwrap();
+        let rows = open_rows(&folder.put(name, bytes), "image", 3).unwrap();
         let reversed = rows.gather(&[1, 0]).unwrap();
         assert_eq!([reversed.row(1), reversed.row(0)].concat(), BY_ROW, "form {index}");
     }
@@ -52,7 +52,7 @@ fn damaged_files_give_an_error_or_rows() {
             changed[position] ^= 0xff;
             for damaged in [&changed, &bytes[..position]] {
                 let file = folder.put(name, damaged);
-                match open_rows(&file, 3) {
+                match open_rows(&file, "image", 3) {
                     Ok(rows) => drop(rows.read(0..1)),
                     Err(error) => assert!(!error.to_string().contains('\n')),
                 }
@@ -85,7 +85,7 @@ fn what_is_no_matrix_is_refused_with_its_cause() {
         ("a.npy", counting(4, 5, 0), "have 5 values (4 x 5), but 3 are needed"),
         ("a.parquet", ragged, "row 2 has 2 values"),
     ] {
-        assert_refused(open_rows(&folder.put(name, bytes), 3), cause);
+        assert_refused(open_rows(&folder.put(name, bytes), "image", 3), cause);
     }
 }
 
@@ -93,11 +93,11 @@ fn what_is_no_matrix_is_refused_with_its_cause() {
 fn values_that_are_not_finite_are_refused_with_their_row() {
     let folder = Folder::new();
     let huge = folder.put("a.mat", mat4(2, 1, &[0.0, 1e300]));
-    assert_refused(open_rows(&huge, 1), "a.mat: `a`: row 2 holds NaN");
+    assert_refused(open_rows(&huge, "image", 1), "a.mat: `a`: row 2 holds NaN");
 
     let mut values = vec![1.0; 200_000];
     values[150_001] = f32::NAN;
-    let streamed = open_rows(&folder.put("a.npy", npy("100000, 2", &values)), 2).unwrap();
+    let streamed = open_rows(&folder.put("a.npy", npy("100000, 2", &values)), "image", 2).unwrap();
     let mut target = streamed.read(0..75_000).unwrap();
     assert_refused(streamed.append_to(5..100_000, &mut target), "a.npy: row 75001 holds NaN");
     assert_eq!(target.len(), 75_000);

@@ -24,7 +24,7 @@ fn values(rows: &dyn RowSource) -> Vec<f32> {
 }
 
 fn rows_of(source: &MatrixRef, width: usize) -> Vec<f32> {
-    values(open_rows(source, width).unwrap().as_ref())
+    values(open_rows(source, "image", width).unwrap().as_ref())
 }
 
 fn assemble(views: &[MatrixRef], labels: Option<&MatrixRef>) -> Result<Dataset, Error> {

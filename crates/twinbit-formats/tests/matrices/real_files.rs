@@ -43,11 +43,11 @@ fn every_matlab_release_gives_the_same_result() {
         match name.split('_').next().unwrap() {
             "testmatrix" | "testsparse" => assert_eq!(rows_of(&file, 5), expected, "{name}"),
             "testdouble" | "testhdf5" => assert_eq!(rows_of(&file, 9)[4], std::f32::consts::PI),
-            "testcell" => assert_refused(open_rows(&file, 1), "a cell array"),
-            "teststruct" => assert_refused(open_rows(&file, 1), "a struct"),
-            "teststring" => assert_refused(open_rows(&file, 1), "text"),
-            "testcomplex" => assert_refused(open_rows(&file, 1), "it is complex"),
-            "test3dmatrix" => assert_refused(open_rows(&file, 1), "3 dimensions"),
+            "testcell" => assert_refused(open_rows(&file, "image", 1), "a cell array"),
+            "teststruct" => assert_refused(open_rows(&file, "image", 1), "a struct"),
+            "teststring" => assert_refused(open_rows(&file, "image", 1), "text"),
+            "testcomplex" => assert_refused(open_rows(&file, "image", 1), "it is complex"),
+            "test3dmatrix" => assert_refused(open_rows(&file, "image", 1), "3 dimensions"),
             "logical" => assert_eq!(rows_of(&file, 4).iter().sum::<f32>(), 5.0),
             "v73-sparse.mat" => assert_eq!(rows_of(&file, 3), [0.0; 6]),
             _ => {}

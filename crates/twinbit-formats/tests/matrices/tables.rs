@@ -51,6 +51,6 @@ fn unclear_tables_are_refused_with_line_and_cause() {
         ("a,b,c", "line 1: `a` is not a number"),
         ("\n\n", "empty"),
     ] {
-        assert_refused(open_rows(&folder.put("a.csv", text), 3), cause);
+        assert_refused(open_rows(&folder.put("a.csv", text), "image", 3), cause);
     }
 }

@@ -99,7 +99,7 @@ pub fn encode_file(
         .is_ok_and(|output| dunce::canonicalize(&rows.path).is_ok_and(|input| input == output));
     check_output(output, "file of codes", |start| !is_input && npy::is_ours(start))?;
 
-    let source = matrices::open_rows(rows, model.widths()[view])?;
+    let source = matrices::open_rows(rows, &views[view], model.widths()[view])?;
     let task = Task::begin(progress, "Encoding", source.count(), Unit::Items);
     let mut codes = Vec::new();
     for start in (0..source.count()).step_by(CHUNK) {

@@ -12,7 +12,7 @@ use twinbit_eval::{Evaluation, Results};
 use twinbit_formats::pairs;
 
 use super::paired::{self, Annotated, ExtraTexts};
-use crate::{ClassicOptions, Error, Result, embedding};
+use crate::{ClassicOptions, Error, Result, embedding, source};
 
 /// The rows of a table, gathered by image.
 pub(super) struct Table {
@@ -26,12 +26,13 @@ impl Table {
     /// Leaves out the images that cannot be decoded, so that every later pass sees the same rows.
     pub fn read(table: &Path) -> Result<Self> {
         let pairs::PairsTable { pairs: rows, notes } = pairs::read(table)?;
-        let folder = table.parent().unwrap_or(Path::new(""));
+        let cells: Vec<_> = rows.iter().map(|row| row.image.as_deref()).collect();
+        let files = source::files_of(table, &cells)?;
         let mut by_path: BTreeMap<PathBuf, Annotated> = BTreeMap::new();
         let (mut texts, mut text_rows) = (Vec::new(), HashMap::new());
-        for row in rows.iter().filter(|row| !row.texts.is_empty() || !row.labels.is_empty()) {
-            let Some(image) = &row.image else { continue };
-            let path = folder.join(image.replace('\\', "/"));
+        for (row, path) in rows.iter().zip(files) {
+            let is_annotated = !row.texts.is_empty() || !row.labels.is_empty();
+            let Some(path) = path.filter(|_| is_annotated) else { continue };
             // One image under two spellings must not end up on both sides of a split.
             let annotated = by_path.entry(dunce::canonicalize(&path).unwrap_or(path)).or_default();
             annotated.labels.extend(row.labels.iter().cloned());

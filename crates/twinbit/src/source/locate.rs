@@ -7,9 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Sources;
 use super::walk::identity;
+use super::{Exclusions, Listing, Sources};
 use crate::item::{Name, path_to_name};
+use crate::{Error, Result};
 
 pub(super) enum Location {
     /// A position in the listing's images.
@@ -24,6 +25,29 @@ impl Location {
     pub fn is_present(&self) -> bool {
         !matches!(self, Self::Absent(..))
     }
+}
+
+/// The file that each of a table's `cells` names, for a table that belongs to no collection. Its
+/// folder is searched only if some path does not work as it is.
+pub(crate) fn files_of(table: &Path, cells: &[Option<&str>]) -> Result<Vec<Option<PathBuf>>> {
+    let table = std::path::absolute(table).map_err(Error::io(table))?;
+    let root = table.parent().unwrap_or(&table);
+    let root = &dunce::canonicalize(root).map_err(Error::io(root))?;
+    let as_written = |cell: &Option<&str>| Some(root.join((*cell)?.replace('\\', "/")));
+    let mut files: Vec<_> = cells.iter().map(as_written).collect();
+    if files.iter().flatten().all(|file| file.exists()) {
+        return Ok(files);
+    }
+    let exclusions = &Exclusions::new(&[])?;
+    let listing = &Listing::of(root, exclusions)?;
+    let sources = Sources { root, listing, exclusions, former_names: &Default::default() };
+    let locator = Locator { sources, table_folder: root, folded: OnceCell::new() };
+    for (file, location) in files.iter_mut().zip(locator.locate_all(cells)) {
+        if let Some(Location::Listed(position)) = location {
+            *file = Some(root.join(listing.images[position].name.to_path_lossy()));
+        }
+    }
+    Ok(files)
 }
 
 pub(super) struct Locator<'a> {
@@ -126,8 +150,8 @@ impl Locator<'_> {
     }
 }
 
-/// Finds images by how their paths end, for a table that leaves out their folders or is kept
-/// apart from them. `None` stands where two paths end alike.
+/// Finds images by how their paths end, for a table that leaves out their folders or
+/// extensions, or is kept apart from them. `None` stands where two paths end alike.
 struct Endings(HashMap<Name, Option<usize>>);
 
 impl Endings {
@@ -137,8 +161,10 @@ impl Endings {
         let mut endings = HashMap::new();
         for (position, name) in listing.all_names().chain(former) {
             let path = [b"/", &top[..], b"/", name].concat();
-            for slash in path.find_iter("/") {
-                let owner = endings.entry(path[slash + 1..].into()).or_insert(Some(position));
+            let stem = path.rsplit_once_str(".").map_or(&path[..], |(stem, _)| stem);
+            let paths = [&path[..], stem].into_iter();
+            for ending in paths.flat_map(|x| x.find_iter("/").map(|slash| &x[slash + 1..])) {
+                let owner = endings.entry(ending.into()).or_insert(Some(position));
                 *owner = owner.filter(|&owner| owner == position);
             }
         }
@@ -150,7 +176,7 @@ impl Endings {
             Some(position) => Location::Listed(*position),
             None => Location::Absent(
                 cell.into(),
-                "the table names it, but several folders have such a file",
+                "the table names it, but several files could be meant",
             ),
         })
     }

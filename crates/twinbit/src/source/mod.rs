@@ -8,4 +8,5 @@ mod walk;
 
 pub(crate) use self::annotations::{Annotations, Owner, Sources};
 pub(crate) use self::exclude::{Exclusions, patterns_as_typed};
+pub(crate) use self::locate::files_of;
 pub(crate) use self::walk::{Listing, SourceFile};

@@ -32,7 +32,7 @@ fn every_file_holds_the_same_codes_and_the_model_makes_queries_for_them() {
     assert!(read("images.jsonl").starts_with(br#"{"id":0,"path":"v.npy#0","given_id":"0"}"#));
 
     let probe = MatrixRef { path: folder.path("out/images.probe.npy"), variable: None };
-    let probe: Matrix = open_rows(&probe, 100).unwrap().read(0..96).unwrap();
+    let probe: Matrix = open_rows(&probe, "image", 100).unwrap().read(0..96).unwrap();
     let query = Rows::single(folder.lookup.texts.row(77));
     let weights = twinbit_linalg::multiply(query, probe.rows());
     let score = |row| codes.signs(row).zip(weights.values()).map(|(b, w)| b * w).sum::<f32>();

@@ -104,7 +104,7 @@ fn choose<'a>(columns: &'a [Column<'a>], role: Role) -> Result<Vec<&'a Column<'a
     let named: Vec<&Column> = match role {
         Role::View(view) => those(&|x| x.is_numeric() && x.name().eq_ignore_ascii_case(view)),
         Role::Labels(_) => at(columns::exact_labels(&all_names)),
-        Role::Rows(_) => Vec::new(),
+        Role::Rows(..) => Vec::new(),
     };
     let is_label_matrix =
         matches!(role, Role::Labels(_)) && named.len() > 1 && named.iter().all(|x| is_plain(x));
