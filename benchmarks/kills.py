@@ -20,14 +20,14 @@ TWINBIT = [sys.executable, "-m", "twinbit"]
 COMMANDS = ["index items --vectors rows.npz", "train items --method djsah"]
 
 
-def seconds(line: str, folder: Path, patience: float | None = None) -> float:
-    start = time.perf_counter()
+def run(line: str, folder: Path, patience: float | None = None) -> tuple[float, bool]:
+    """The seconds that it ran, and whether it had to be killed."""
+    start, command = time.perf_counter(), [*TWINBIT, *line.split()]
     try:
-        command = [*TWINBIT, *line.split()]
         subprocess.run(command, cwd=folder, timeout=patience, check=True, capture_output=True)
     except subprocess.TimeoutExpired:
-        pass
-    return time.perf_counter() - start
+        return time.perf_counter() - start, True
+    return time.perf_counter() - start, False
 
 
 def codes(folder: Path) -> list[bytes]:
@@ -51,12 +51,20 @@ def main() -> None:
         print("| Command | Unbroken, s | Killed at, s | Redone, s |\n|---|---|---|---|")
         for line in COMMANDS:
             restore(items, saved)
-            unbroken, expected = seconds(line, folder), codes(folder)
-            moments, redone = (np.arange(kills) + rng.random(kills)) / kills * unbroken, []
-            for moment in moments:
+            (unbroken, _), expected = run(line, folder), codes(folder)
+            moments: list[float] = []
+            totals = []
+            while len(moments) < kills:
                 restore(saved, items)
-                redone.append(seconds(line, folder, moment) + seconds(line, folder) - unbroken)
+                share = (len(moments) + rng.random()) / kills
+                moment, was_killed = run(line, folder, share * unbroken)
+                if not was_killed:
+                    unbroken = moment
+                    continue
+                moments.append(moment)
+                totals.append(moment + run(line, folder)[0])
                 assert codes(folder) == expected
+            redone = [total - unbroken for total in totals]
             lists = (", ".join(f"{value:.1f}" for value in row) for row in (moments, redone))
             print(f"| `{line}` | {unbroken:.1f} | {' | '.join(lists)} |", flush=True)
 

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 import scipy.io
 import twinbit
+from PIL import Image, ImageOps
 from support import signs
 
+PILLOW_READS = Image.registered_extensions()
 DATA = Path(os.environ.get("TWINBIT_DATA", "")).absolute()
 pytestmark = [
     pytest.mark.real_data,
@@ -58,3 +60,20 @@ def test_the_sample_gives_a_sensible_hit(sample):
     photos = twinbit.Collection(sample)
     photos.update()
     assert photos.search("a red boat")[0].path.endswith("boat-red.png")
+
+
+def test_images_are_embedded_as_pillow_shows_them():
+    files = sorted(
+        path for path in (DATA / "formats/images").glob("*/*") if path.suffix in PILLOW_READS
+    )
+    shown = [f"{number}.png" for number in range(len(files))]
+    for path, copy in zip(files, shown, strict=True):
+        image = ImageOps.exif_transpose(Image.open(path))
+        if image.mode.startswith("I"):
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        white = Image.new("RGBA", image.size, "white")
+        Image.alpha_composite(white, image.convert("RGBA")).save(copy, compress_level=0)
+    embedder = twinbit.Embedder()
+    cosines = (embedder.images(files) * embedder.images(shown)).sum(axis=1)
+    assert len(files) > 180
+    assert [path.name for path, cosine in zip(files, cosines, strict=True) if cosine < 0.99] == []

@@ -57,7 +57,8 @@ def test_ids_without_folder_or_extension_name_images(interface, draw):
     rows = "".join(f"{number},{('cat', 'dog')[number % 2]}\n" for number in range(20))
     Path("photos/labels.csv").write_text("id,label\n" + rows)
     assert not interface.index("photos", pairs="photos/labels.csv").skipped
-    assert annotations(interface)["train/1.png"] == ([], ["dog"])
+    hits = interface.search("photos", "anything", k=20)
+    assert dict(zip(paths(hits), hits, strict=True))["train/1.png"].labels == ["dog"]
     (trained,) = twinbit_json("train", "photos/labels.csv", "--method", "djsah", "-o", "model")
     assert trained["rows"] == 20
 

@@ -48,9 +48,19 @@ fn every_matlab_release_gives_the_same_result() {
             "teststring" => assert_refused(open_rows(&file, "image", 1), "text"),
             "testcomplex" => assert_refused(open_rows(&file, "image", 1), "it is complex"),
             "test3dmatrix" => assert_refused(open_rows(&file, "image", 1), "3 dimensions"),
+            "testmulti" => assert_eq!(rows_of(&file, 5), expected, "{name}"),
+            "big" | "little" => assert_eq!(rows_of(&file, 2), [2.0, 3.0, 3.0, 4.0]),
+            "test" => assert_eq!(rows_of(&file, 2), [0.1, 1.2]),
+            "testbool" => assert_eq!(rows_of(&file, 1), [1.0, 0.0]),
+            "testsparsefloat" => assert_eq!(rows_of(&file, 6), [1.0, 0.0, 2.0, 0.0, -3.5, 0.0]),
+            "v73-shapes.mat" => {
+                let variable = |variable| source(&folder, &format!("{name}:{variable}"));
+                assert_eq!(rows_of(&variable("x_10_10"), 10).len(), 100);
+                assert_refused(open_rows(&variable("x_10_1_1_10"), "image", 10), "4 dimensions");
+            }
             "logical" => assert_eq!(rows_of(&file, 4).iter().sum::<f32>(), 5.0),
             "v73-sparse.mat" => assert_eq!(rows_of(&file, 3), [0.0; 6]),
-            _ => {}
+            _ => panic!("nothing is expected of {name}"),
         }
     }
 }
