@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from interfaces import write_rows
 
-ROWS = 100_000
+PHOTOS, ROWS = 1100, 100_000
 TWINBIT = [sys.executable, "-m", "twinbit"]
-COMMANDS = ["index items --vectors rows.npz", "train items --method djsah"]
+COMMANDS = ["index items", "index items --vectors rows.npz", "train items --method djsah"]
 
 
 def run(line: str, folder: Path, patience: float | None = None) -> tuple[float, bool]:
@@ -48,6 +48,8 @@ def main() -> None:
         items, saved = folder / "items", folder / "saved"
         write_rows(Path(sys.argv[1]), ROWS, folder)
         items.mkdir()
+        for photo in sorted(Path(sys.argv[1], "labelme/images").iterdir())[:PHOTOS]:
+            shutil.copy(photo, items)
         print("| Command | Unbroken, s | Killed at, s | Redone, s |\n|---|---|---|---|")
         for line in COMMANDS:
             restore(items, saved)

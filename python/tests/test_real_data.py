@@ -1,6 +1,7 @@
 """Published data and the default model. They run if TWINBIT_DATA names the data's folder."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import scipy.io
 import twinbit
 from PIL import Image, ImageOps
-from support import signs
+from support import paths, signs
 
 PILLOW_READS = Image.registered_extensions()
 DATA = Path(os.environ.get("TWINBIT_DATA", "")).absolute()
@@ -60,6 +61,14 @@ def test_the_sample_gives_a_sensible_hit(sample):
     photos = twinbit.Collection(sample)
     photos.update()
     assert photos.search("a red boat")[0].path.endswith("boat-red.png")
+
+
+def test_heic_is_indexed_and_found(interface):
+    Path("photos").mkdir()
+    for name in ("pillow/hopper.heif", "samplefilehub.heif", "exif/Landscape_1.jpg"):
+        shutil.copy(DATA / "formats/images" / name, "photos")
+    assert interface.index("photos").added == 3
+    assert paths(interface.search("photos", "a woman in naval uniform"))[0] == "hopper.heif"
 
 
 def test_images_are_embedded_as_pillow_shows_them():
