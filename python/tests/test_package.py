@@ -1,5 +1,6 @@
 """The installed command, the import, the stubs and the documentation's examples."""
 
+import json
 import os
 import re
 import shutil
@@ -72,3 +73,11 @@ def test_the_examples_run(page, sample):
     examples = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     assert examples
     exec(compile("\n".join(examples), page, "exec"), {})  # noqa: S102
+
+
+def test_cargo_run_and_cargo_install_have_only_one_program_to_choose():
+    metadata = subprocess.check_output(
+        ["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=ROOT
+    )
+    targets = (x for package in json.loads(metadata)["packages"] for x in package["targets"])
+    assert [target["name"] for target in targets if "bin" in target["kind"]] == ["twinbit"]

@@ -1,4 +1,4 @@
-//! A short run of each target. The long one is `cargo run --release -p twinbit-fuzz`.
+//! A short run of each target. The long one is `cargo run --release --example fuzz`.
 
 use twinbit_fuzz::{Fuzzer, TARGETS, cap_memory};
 

@@ -1,4 +1,4 @@
-//! `twinbit-fuzz SECONDS SEED FOLDER [TARGET...]` gives each target that much CPU time. The
+//! `fuzz SECONDS SEED FOLDER [TARGET...]` gives each target that much CPU time. The
 //! input that ends a run early stays in `FOLDER/TARGET`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -28,7 +28,7 @@ fn main() -> ExitCode {
         (number(0), number(1), words.get(3..).filter(|names| names.iter().all(is_known)))
     else {
         let names: Vec<_> = TARGETS.iter().map(|target| target.name).collect();
-        eprintln!("usage: twinbit-fuzz SECONDS SEED FOLDER [{}]...", names.join("|"));
+        eprintln!("usage: fuzz SECONDS SEED FOLDER [{}]...", names.join("|"));
         return ExitCode::from(2);
     };
     std::thread::spawn(watch_for_hangs);
