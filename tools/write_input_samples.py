@@ -110,11 +110,16 @@ def write_pairs() -> None:
 
 
 def write_oversized() -> None:
-    """A few hundred bytes that decode to 5 GiB."""
+    """A few hundred bytes that decode to 5 GiB, and a dictionary that declares 2³⁰ texts."""
     texts = pa.DictionaryArray.from_arrays(np.zeros(5120, np.int8), ["x" * 2**20])
     options = {"compression": "zstd", "dictionary_pagesize_limit": 2**22, "write_statistics": False}
     path = place("oversized/repeats.parquet")
     pq.write_table(pa.table({"text": texts}), path, store_schema=False, **options)
+
+    path = place("oversized/dictionary.parquet")
+    pq.write_table(pa.table({"text": ["x"]}), path, store_schema=False, compression="none")
+    one_value, many = b"\x4c\x15\x02", b"\x4c\x15\x80\x80\x80\x80\x08"
+    path.write_bytes(path.read_bytes().replace(one_value, many, 1))
 
 
 def write_mat73(name: str) -> None:

@@ -59,6 +59,7 @@ fn what_is_over_a_limit_is_refused_in_little_memory() {
         ("a.png", Vec::new(), 3 << 30, "larger than 2 GiB"),
         ("a.csv", b"image,text\n".to_vec(), 3 << 30, "larger than 2048 MiB"),
         ("a.parquet", oversized("repeats.parquet"), AS_IS, "unpacks to more than 2 GiB"),
+        ("a.parquet", oversized("dictionary.parquet"), AS_IS, "more values than it holds"),
         ("a.xlsx", workbook, AS_IS, "unpacks to more than 2 GiB"),
         ("a.npy", npy_header(&[1 << 20, 1 << 20]), AS_IS, "ends too early"),
         ("a.npy", npy_header(&[2, 1 << 25]), 1 << 27, "a row holds at most"),

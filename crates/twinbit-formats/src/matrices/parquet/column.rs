@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use half::f16;
 use parquet::basic::{ConvertedType, LogicalType, Type};
-use parquet::column::reader::{ColumnReaderImpl, get_typed_column_reader};
+use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{
     BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArray, FixedLenByteArrayType,
     FloatType, Int32Type, Int64Type,
@@ -12,6 +12,7 @@ use parquet::data_type::{
 use parquet::file::reader::FileReader;
 use parquet::schema::types::ColumnDescPtr;
 
+use super::pages::CheckedPages;
 use crate::limits::{MAX_TABLE_BYTES, MAX_VALUES};
 use crate::matrices::fault::{Fault, contain};
 use crate::matrices::sequence::{CellSequence, print_numbers};
@@ -168,7 +169,7 @@ impl Column<'_> {
             return Err(Fault::Dimensions(self.description.max_rep_level() as usize + 1));
         }
         let present = self.description.max_def_level();
-        let (file, index) = (self.file.clone(), self.index);
+        let (file, index, description) = (self.file.clone(), self.index, self.description.clone());
         let mut groups = 0..file.num_row_groups();
         let mut current: Option<ColumnReaderImpl<Stored>> = None;
         let mut next = move |rows: usize| {
@@ -176,8 +177,9 @@ impl Column<'_> {
             while bounds.len() < rows {
                 let Some(reader) = &mut current else {
                     let Some(group) = groups.next() else { break };
-                    let reader = file.get_row_group(group)?.get_column_reader(index)?;
-                    current = Some(get_typed_column_reader(reader));
+                    let pages = file.get_row_group(group)?.get_column_page_reader(index)?;
+                    let pages = Box::new(CheckedPages(pages));
+                    current = Some(ColumnReaderImpl::new(description.clone(), pages));
                     continue;
                 };
                 let (mut definitions, mut repetitions, mut batch) = (vec![], vec![], vec![]);

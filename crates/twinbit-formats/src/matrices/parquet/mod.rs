@@ -1,6 +1,7 @@
 //! Parquet files: a column for each feature, or one column with a list in each row.
 
 mod column;
+mod pages;
 mod sequence;
 
 use std::fs::File;
