@@ -140,12 +140,13 @@ impl Collection {
         }
         let store = self.open_store()?;
         let _lock = WriterLock::take(&self.store)?;
-        let journal = |data| {
+        let journal = |data: &Dataset| {
             let work = (format!("{trainer:?}"), digest_of(data)?);
             Ok::<_, Error>(Journal::new(&store.folder, work, progress))
         };
         let data = self.dataset(&store, ExtraTexts::Labels, usize::MAX, progress)?;
         let mut trained = trainer.fit(&data, &journal(&data)?)?;
+        drop(data);
         // Label names give the labels away, so the measurement uses them only where it must.
         let sample = self.dataset(&store, ExtraTexts::LabelsIfUncaptioned, GAIN_ROWS, progress)?;
         let journal = journal(&sample)?;

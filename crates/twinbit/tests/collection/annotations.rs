@@ -1,9 +1,9 @@
-use twinbit::{Error, SearchOptions, UpdateOptions, View};
+use twinbit::{Error, UpdateOptions, View};
 
 use crate::fixture::{Folder, skipped};
 
 fn captions_and_labels(folder: &Folder, number: usize) -> (Vec<String>, Vec<String>) {
-    let hit = folder.search(number, SearchOptions::default()).unwrap().hits.remove(0);
+    let hit = folder.hit(number);
     (hit.captions, hit.labels)
 }
 

@@ -145,6 +145,11 @@ impl Folder {
         self.collection().search(Query::Text(&number.to_string()), &options, &Silent)
     }
 
+    /// The best hit for the text `number`.
+    pub fn hit(&self, number: usize) -> twinbit::Hit {
+        self.search(number, SearchOptions::default()).unwrap().hits.remove(0)
+    }
+
     pub fn best(&self, number: usize) -> String {
         names(&self.search(number, SearchOptions::default()).unwrap()).remove(0)
     }

@@ -6,12 +6,12 @@ use crate::fixture::{Folder, assert_refused};
 
 /// The name, captions and labels of the picture `number`.
 fn described(folder: &Folder, number: usize) -> String {
-    let hit = folder.search(number, Default::default()).unwrap().hits.remove(0);
+    let hit = folder.hit(number);
     [vec![folder.best(number)], hit.captions, hit.labels].concat().join(", ")
 }
 
 fn enter_label(folder: &Folder, number: usize, label: &str) {
-    let hit = folder.search(number, Default::default()).unwrap().hits.remove(0);
+    let hit = folder.hit(number);
     folder.collection().add_label(label, &[hit.key]).unwrap();
 }
 

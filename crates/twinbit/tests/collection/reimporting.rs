@@ -37,7 +37,7 @@ fn import(folder: &Folder, file: &str, rows: &[Row], options: ImportOptions) -> 
 }
 
 fn captions_and_labels(folder: &Folder, number: usize) -> Vec<String> {
-    let hit = folder.search(number, Default::default()).unwrap().hits.remove(0);
+    let hit = folder.hit(number);
     [hit.captions, hit.labels].concat()
 }
 
